@@ -1,0 +1,1 @@
+"""Turns archived Daydream code reviews into labelled training corpora."""

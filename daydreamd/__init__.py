@@ -1,0 +1,1 @@
+"""Looks for the connections that you missed between your notes."""
