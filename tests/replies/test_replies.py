@@ -1,0 +1,137 @@
+import subprocess
+import sys
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from daydream_assets.annotation.replies import side_of
+from daydream_assets.annotation.replies.model import WEIGHTS_FILE
+from tests.replies.examples import written_examples
+from tests.replies.figures import figures_of, wilson_interval
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Nice catch, corrected.",
+        "Done in 9c1e77b.",
+        "You’re right, I added a bounds check.",
+        "Will remove it before merging.",
+        "That was not intentional. Restored the old value.",
+        "Fixed, could you look again?",
+        "Danke, ist korrigiert.",
+        "已修复",
+        "修正しました",
+    ],
+)
+def test_agreement(reply: str) -> None:
+    assert side_of(reply) == "agree"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "False positive, the pool closes it.",
+        "Deliberate, won't change.",
+        "The router already rejects empty ids.",
+        "The counter can never be negative.",
+        "That would break older clients.",
+        "Thanks, but this is by design.",
+        "C'est un faux positif.",
+        "这是误报",
+    ],
+)
+def test_dispute(reply: str) -> None:
+    assert side_of(reply) == "dispute"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "@robin",
+        "Was this fixed?",
+        "is that intentional",
+        "Not resolved yet.",
+        "I'll look into it.",
+        "Added @robin as a reviewer.",
+        "Lorem ipsum dolor sit amet.",
+        "Fixed the first, but the second is a false positive.",
+    ],
+)
+def test_no_side(reply: str) -> None:
+    assert side_of(reply) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "wrong_side"),
+    [
+        ("I don't think this is a false positive.", "dispute"),
+        ("Wow, the signature is never checked.", "dispute"),
+        ("The finding is correct.", "dispute"),
+        ("False positive, added a comment to say why.", "agree"),
+        ("Agreed, a false alarm.", "agree"),
+        ("Wrapped by the caller in a transaction.", "agree"),
+    ],
+)
+def test_words_of_the_other_side_do_not_mislead(reply: str, wrong_side: str) -> None:
+    assert side_of(reply) != wrong_side
+
+
+@pytest.mark.parametrize(
+    "quoting",
+    [
+        "> {}",
+        "```\n{}\n```",
+        "~~~text\n{}\n~~~",
+        "    {}",
+        "`{}`",
+        "<!--\n{}\n-->",
+        "<blockquote>{}</blockquote>",
+        "~~{}~~",
+        '"{}"',
+        "“{}”",
+        "On Mon, 2 Feb 2026, Robin <robin@example.com> wrote:\r\n{}",
+    ],
+)
+def test_quoted_words_are_not_the_writers(quoting: str) -> None:
+    agreement, dispute = "Good catch, fixed.", "This is a false positive."
+    assert side_of(quoting.format(agreement)) is None
+    assert side_of(f"{dispute}\n\n{quoting.format(agreement)}") == "dispute"
+    assert side_of(f"{agreement}\n\n{quoting.format(dispute)}") == "agree"
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", "a.", " ", "\n", "`", "` ``", "“", " '", "<!--", "<a ", "<pre ", "![", "On a\n", "not ", "1", "好"]
+)
+def test_the_longest_reply_is_read_quickly(unit: str) -> None:
+    started = time.process_time()
+    side_of(unit * (65_000 // len(unit)))
+    assert time.process_time() - started < 1
+
+
+@given(st.text())
+@settings(deadline=None)
+def test_any_text_can_be_read(reply: str) -> None:
+    assert side_of(reply) in ("agree", "dispute", None)
+
+
+def test_the_weights_still_fit_the_features() -> None:
+    figures = figures_of((side_of(example.text), example.stance) for example in written_examples())
+    assert figures.right >= 0.98 * figures.taken
+    assert figures.right >= 0.75 * figures.sided
+    assert WEIGHTS_FILE.stat().st_size < 150_000
+
+
+def test_reading_needs_no_numeric_library() -> None:
+    script = (
+        "import sys; from daydream_assets.annotation.replies import side_of; side_of('Done');"
+        "assert not {'numpy', 'sklearn'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_wilson_interval() -> None:
+    assert wilson_interval(50, 100) == pytest.approx((0.404, 0.596), abs=0.001)
