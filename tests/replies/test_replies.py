@@ -73,6 +73,7 @@ def test_no_side(reply: str) -> None:
         ("The finding is correct.", "dispute"),
         ("False positive, added a comment to say why.", "agree"),
         ("Agreed, a false alarm.", "agree"),
+        ("Yeah, no.", "agree"),
         ("Wrapped by the caller in a transaction.", "agree"),
     ],
 )

@@ -17,9 +17,9 @@ from tests.replies.figures import Figures, figures_of
 FOLDS = 10
 INVERSE_PENALTY = 3.0
 MIN_REPLIES_PER_FEATURE = 2
-THRESHOLDS = (0.8, 0.85, 0.9, 0.95)
+THRESHOLDS = (0.95, 0.9, 0.85, 0.8, 0.75)
 # Above the 95% that we promise, since the thresholds are picked on the replies that measure them.
-TARGET_PRECISION = 0.97
+TARGET_PRECISION = 0.975
 
 Confidences = dict[Example, tuple[float, float]]
 
@@ -56,7 +56,7 @@ def pick_thresholds(examples: list[Example], confidences: Confidences) -> tuple[
         figures = figures_of(_readings(examples, confidences, thresholds))
         return min(_precision(figures), TARGET_PRECISION), figures.right
 
-    return max(((agree, dispute) for agree in THRESHOLDS[::-1] for dispute in THRESHOLDS[::-1]), key=merit)
+    return max(((agree, dispute) for agree in THRESHOLDS for dispute in THRESHOLDS), key=merit)
 
 
 def _precision(figures: Figures) -> float:

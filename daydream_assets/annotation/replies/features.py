@@ -49,6 +49,6 @@ def _cues(sentences: list[Sentence]) -> Iterator[tuple[str, str]]:
 
 def _shape_features(sentences: list[Sentence]) -> Iterator[str]:
     words = sum(len(clause) for sentence in sentences for clause in sentence.clauses)
-    yield "<terse>" if words <= 4 else "<short>" if words <= 20 else "<long>"
+    yield "<terse>" if words <= 4 else "<short>" if words <= 13 else "<medium>" if words <= 22 else "<long>"
     if any(sentence.is_question for sentence in sentences):
         yield "<only questions>" if all(sentence.is_question for sentence in sentences) else "<some questions>"

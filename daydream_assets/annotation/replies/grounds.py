@@ -14,8 +14,8 @@ _ADMISSION = _said("concede own_up")
 _FIX = _said("fix_landed promise agree_abroad")
 _ACTION = _FIX | {"<opening acted>"}
 _AGREEMENT = _ADMISSION | _said("thumbs_up")
-_WEAK_AGREEMENT = _said("now commit") | {"<opening assent>", "<opening acting>"}
-_REFUSAL = _said("reject refuse intended dispute_abroad") | {"<opening wrong>", "<opening declining>"}
+_WEAK_AGREEMENT = _said("now commit") | {"<opening acting>"}
+_REFUSAL = _said("reject refuse intended dispute_abroad") | {"<opening wrong>", "<first declining>"}
 _FACT = _said("harmless already elsewhere backfires")
 _WEAK_FACT = _said("is_used only denies no")
 _DOUBT = _said("undecided undecided_abroad housekeeping") | {"<some questions>", "<only questions>"}
@@ -32,7 +32,9 @@ def may_agree(features: Set[str]) -> bool:
     if contrasts or "<says housekeeping>" in features:
         return False
     if features & _AGREEMENT:
-        return True
+        return not ("<says undecided>" in features and "<some questions>" in features)
+    if "<opening assent>" in features and "<terse>" in features:  # a longer "Yes, ..." often just answers a question
+        return not features & (_DOUBT | _FACT | _WEAK_FACT)
     return bool(features & _WEAK_AGREEMENT) and not features & (_DOUBT | _FACT | {"<long>"})
 
 
@@ -45,5 +47,11 @@ def may_dispute(features: Set[str]) -> bool:
         return True
     if features & (_AGREEMENT | _DOUBT | _said("alarm")):  # a fact can also confirm the finding
         return False
-    # At length, a denial is as often part of an answer or a plan as of a dispute.
-    return bool(features & _FACT) or (bool(features & _WEAK_FACT) and "<long>" not in features)
+    return bool(features & _disputing_facts(features))
+
+
+def _disputing_facts(features: Set[str]) -> frozenset[str]:
+    """The longer a reply, the likelier that a fact in it is part of an answer or a plan."""
+    if "<long>" in features:
+        return _said("already elsewhere")
+    return _FACT if "<medium>" in features else _FACT | _WEAK_FACT
