@@ -1,0 +1,3 @@
+from daydream_assets.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Evidence in; each finding's outcome, the reward and the prior out."""

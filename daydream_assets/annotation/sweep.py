@@ -1,0 +1,51 @@
+"""Harvest and annotation in one call, as the command line and the `sync` asset run them."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from daydream_assets.annotation.stage import Annotated, annotate
+from daydream_assets.cache import again_if_cache_cleared
+from daydream_assets.harvest.stage import Harvested, Harvester
+
+
+@dataclass
+class Sweep:
+    harvester: Harvester
+    sessions: Collection[str]
+    harvested: Harvested = field(default_factory=Harvested)
+    annotated: Annotated = field(default_factory=Annotated)
+
+    @again_if_cache_cleared
+    def run(self) -> "Sweep":
+        harvester = self.harvester
+        self.harvested = harvester.harvest(self.sessions)
+        self.annotated = annotate(
+            harvester.archive, self.harvested.looks, dry_run=harvester.dry_run, progress=harvester.progress
+        )
+        harvester.end_sweep(self.harvested)
+        return self
+
+    @property
+    def errors(self) -> dict[str, str]:
+        return self.harvested.errors | self.annotated.errors
+
+    @property
+    def not_visible(self) -> Counter[str]:
+        """Runs by repository."""
+        return Counter(look.hidden for look in self.harvested.looks.values() if look.hidden)
+
+    def counts(self) -> dict[str, int]:
+        done = self.harvested.looks.keys() & self.annotated.annotations.keys()
+        changed, dry_run = len(done.intersection(self.annotated.changed)), self.harvester.dry_run
+        return {
+            "considered": len(self.sessions),
+            "annotated": 0 if dry_run else changed,
+            "would_annotate": changed if dry_run else 0,
+            "skipped": len(done) - changed,
+            "errors": len(self.errors),
+            "aborted": int(self.harvested.stopped is not None),
+            "not_visible": self.not_visible.total(),
+            "not_reached": len(self.sessions) - len(done) - len(self.errors),
+            "others_updated": len(self.annotated.changed) - changed,
+        }

@@ -1,0 +1,132 @@
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from daydream_assets.archive import formats
+from daydream_assets.archive.findings import Finding, join_findings
+from daydream_assets.errors import DamagedRun
+from daydream_assets.files import write_whole
+
+if TYPE_CHECKING:
+    from daydream_assets.archive.patches import Hunk
+
+T = TypeVar("T")
+MANIFEST, TRAJECTORY, DIFF, FIX = "manifest.json", "trajectory.json", "diff.patch", "recommended.patch"
+FINDINGS, ITEMS, VERDICTS = "findings.json", "deep/merged-items.json", "deep/recommendation-verdicts.json"
+REVIEWS = ("review-output.md", "deep/review-output.md")
+STACK_RECORDS = re.compile(r"deep/stack-([^#]+?)(?:#.*)?-records\.json")
+MAX_TRAJECTORY_MB, MAX_FILE_MB = 256, 32
+
+
+class Unparsable(DamagedRun):
+    pass
+
+
+class RunFolder:
+    """The files of one run. Links that leave `boundary` are not followed."""
+
+    def __init__(self, path: str, boundary: Path) -> None:
+        self._path, self._boundary = path, boundary
+        try:
+            self._entries = {entry.name: entry for entry in os.scandir(path)}
+            if "deep" in self._entries:
+                self._entries |= {f"deep/{entry.name}": entry for entry in os.scandir(self._confined("deep"))}
+        except OSError as error:
+            raise DamagedRun(f"its folder cannot be read: {error}") from error
+
+    def has(self, name: str) -> bool:
+        return name in self._entries
+
+    def stamp(self, names: Iterable[str]) -> list[tuple[str, int, int]]:
+        """Changes whenever one of these files, or a stack's records, does."""
+        present = [name for name in names if name in self._entries] + sorted(self._stack_files())
+        return [(name, (stat := self._stat(name)).st_size, stat.st_mtime_ns) for name in present]
+
+    def manifest(self) -> dict[str, Any]:
+        return self._json(MANIFEST, formats.Manifest).columns()
+
+    def trajectory(self, kind: type[T]) -> T:
+        return self._json(TRAJECTORY, kind, MAX_TRAJECTORY_MB)
+
+    def review(self) -> str | None:
+        return next((self.text(name) for name in REVIEWS if self.has(name)), None)
+
+    def findings(self) -> list[Finding]:
+        posted = self._json(FINDINGS, formats.FindingsFile).findings if self.has(FINDINGS) else None
+        items = self._json(ITEMS, formats.MergedItemsFile).items if self.has(ITEMS) else None
+        return join_findings(posted or [], items or [], self.verdicts() or [])
+
+    def verdicts(self) -> list[formats.Verdict] | None:
+        """None when the file is there and does not parse."""
+        try:
+            return (self._json(VERDICTS, formats.VerdictsFile).verdicts or []) if self.has(VERDICTS) else []
+        except Unparsable:
+            return None
+
+    def findings_by_stack(self) -> tuple[Counter[str], bool]:
+        """The counts, and whether every records file parses."""
+        counts, valid = Counter[str](), True
+        for name, stack in self._stack_files().items():
+            try:
+                records: Any = self._json(name, object)
+                counts[stack] += len(records) if isinstance(records, list) else 0
+            except Unparsable:
+                valid = False
+        return counts, valid
+
+    def hunks(self, name: str) -> "list[Hunk]":
+        from unidiff.errors import UnidiffParseError
+
+        from daydream_assets.archive.patches import parse_hunks
+
+        try:
+            return parse_hunks(self.text(name)) if self.has(name) else []
+        except (UnidiffParseError, UnicodeError) as error:
+            raise Unparsable(f"{name} is not a whole patch") from error
+
+    def text(self, name: str) -> str:
+        return self._read(name).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+    def save_base_sha(self, sha: str) -> None:
+        self.manifest()
+        manifest = json.loads(self._read(MANIFEST))
+        manifest["code_context"] = {**(manifest.get("code_context") or {}), "base_sha": sha}
+        write_whole(Path(self._path, MANIFEST), json.dumps(manifest, indent=2).encode())
+
+    def _stack_files(self) -> dict[str, str]:
+        return {name: match[1] for name in self._entries if (match := STACK_RECORDS.fullmatch(name))}
+
+    def _json(self, name: str, kind: type[T], max_mb: int = MAX_FILE_MB) -> T:
+        try:
+            return formats.decode(self._read(name, max_mb), kind)
+        except RecursionError as error:
+            raise Unparsable(f"{name} is nested too deeply") from error
+        except ValueError as error:
+            raise Unparsable(f"{name} does not parse: {error}") from error
+
+    def _read(self, name: str, max_mb: int = MAX_FILE_MB) -> bytes:
+        if name not in self._entries or not self._entries[name].is_file():
+            raise DamagedRun(f"{name} is missing")
+        if self._stat(name).st_size > max_mb << 20:
+            raise DamagedRun(f"{name} is over the limit of {max_mb} MB")
+        try:
+            with open(self._confined(name), "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than the read)
+                return file.readall()
+        except OSError as error:
+            raise DamagedRun(f"{name} cannot be read: {error.strerror}") from error
+
+    def _stat(self, name: str) -> os.stat_result:
+        try:
+            return self._entries[name].stat()
+        except OSError as error:
+            raise DamagedRun(f"{name} cannot be read: {error.strerror}") from error
+
+    def _confined(self, name: str) -> str:
+        entry = self._entries[name]
+        if entry.is_symlink() and not Path(entry.path).resolve().is_relative_to(self._boundary):
+            raise DamagedRun(f"{name} is a link that leads out of the archive")
+        return entry.path

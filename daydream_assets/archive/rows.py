@@ -1,0 +1,98 @@
+"""The two tables of index.db, as typed values."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from daydream_assets.errors import DamagedRun
+from daydream_assets.slugs import slug_key
+from daydream_assets.times import utc
+
+HUMAN = "human"
+OUR_LABELER = "daydream-assets/"
+NO_VALUE = (None, "", "[REDACTED]")
+SHA = re.compile(r"[0-9a-f]{40}")
+# A session id names a folder and a Dagster partition, where "..." means a range.
+SESSION_ID = re.compile(r"(?!\.|.*\.\.\.)[^/\\:\x00-\x1f\ud800-\udfff]{1,200}")
+
+
+class Run(msgspec.Struct, kw_only=True, gc=False):
+    session_id: str
+    archived_at: datetime
+    status: str = "complete"
+    pipeline_status: str = "unknown"
+    skill: str | None = None
+    source_path: str | None = None
+    remote_url: str | None = None
+    repo_slug: str | None = None
+    branch: str | None = None
+    base_branch: str | None = None
+    head_sha: str | None = None
+    base_sha: str | None = None
+    pr_repo: str | None = None
+    pr_number: int | None = None
+    grounding_rate: float | None = None
+    archive_path: str | None = None
+
+    def __post_init__(self) -> None:
+        self.archived_at = utc(self.archived_at)
+        if self.grounding_rate is not None and not 0 <= self.grounding_rate <= 1:
+            self.grounding_rate = None
+
+    @classmethod
+    def from_columns(cls, columns: Iterable[tuple[str, Any]]) -> "Run":
+        try:
+            run = msgspec.convert({name: value for name, value in columns if value not in NO_VALUE}, cls, strict=False)
+        except msgspec.ValidationError as error:
+            raise DamagedRun(f"its index row or manifest is not valid: {error}") from error
+        if not SESSION_ID.fullmatch(run.session_id):
+            raise DamagedRun(f"the session id {run.session_id!r} is not a plain folder name")
+        return run
+
+    @property
+    def head(self) -> str | None:
+        """`head_sha`, when it names a commit."""
+        return sha if SHA.fullmatch(sha := (self.head_sha or "").lower()) else None
+
+    @property
+    def repository_names(self) -> list[str]:
+        """Every name under which the run knows its repository, the pull request's first."""
+        return list(dict.fromkeys(slug_key(name) for name in (self.pr_repo, self.repo_slug, self.remote_url) if name))
+
+    @property
+    def pull(self) -> tuple[str, int] | None:
+        return (names[0], self.pr_number) if self.pr_number and (names := self.repository_names) else None
+
+
+class Observation(msgspec.Struct, kw_only=True, gc=False):
+    """A row of `label_observations`. The JSON columns stay text until someone needs them."""
+
+    session_id: str
+    observed_at: str = ""  # set when the row is appended
+    labels: str = "[]"
+    pr_state: str | None = None
+    labeler_version: str = ""
+    evidence_sha: str | None = None
+    rubric_json: str | None = None
+    valid_at: str | None = None
+    reward_version: str | None = None
+    reward_json: str | None = None
+    composite_reward: float | None = None
+    reviewer_logins: str | None = None
+    has_posterior: bool = False
+    source: str = "auto"
+
+    @property
+    def label(self) -> str | None:
+        return next(iter(msgspec.json.decode(self.labels, type=list[str])), None)
+
+    @property
+    def by_person(self) -> bool:
+        return HUMAN in (self.source, self.labeler_version)
+
+    @property
+    def ours(self) -> bool:
+        return self.labeler_version.startswith(OUR_LABELER)

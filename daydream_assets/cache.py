@@ -1,0 +1,89 @@
+"""Values that can be made again, kept in SQLite. A damaged cache is thrown away."""
+
+import functools
+import hashlib
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Generic, ParamSpec, TypeVar
+
+import msgspec
+from filelock import FileLock
+
+from daydream_assets.errors import DaydreamError
+
+T = TypeVar("T")
+P = ParamSpec("P")
+DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+
+
+class CacheCleared(DaydreamError):
+    pass
+
+
+class Shelf(Generic[T]):
+    """One table of typed values by key."""
+
+    def __init__(self, db: sqlite3.Connection, name: str, kind: type[T]) -> None:
+        db.execute(f"CREATE TABLE IF NOT EXISTS {name} (key TEXT PRIMARY KEY, crc INTEGER, value BLOB)")
+        self._db, self._name, self._decoder = db, name, msgspec.msgpack.Decoder(kind)
+
+    def get(self, key: str) -> T | None:
+        row = self._db.execute(f"SELECT crc, value FROM {self._name} WHERE key = ?", (key,)).fetchone()
+        return self._decoded(*row) if row else None
+
+    def all(self) -> dict[str, T]:
+        rows = self._db.execute(f"SELECT key, crc, value FROM {self._name}")
+        return {key: self._decoded(crc, value) for key, crc, value in rows}
+
+    def put(self, values: Mapping[str, T]) -> None:
+        encoded = ((key, msgspec.msgpack.encode(value)) for key, value in values.items())
+        rows = ((key, zlib.crc32(value), value) for key, value in encoded)
+        with self._db:
+            self._db.executemany(f"INSERT OR REPLACE INTO {self._name} VALUES (?, ?, ?)", rows)
+
+    def discard(self, keys: Iterable[str]) -> None:
+        with self._db:
+            self._db.executemany(f"DELETE FROM {self._name} WHERE key = ?", ((key,) for key in keys))
+
+    def clear(self) -> None:
+        with self._db:
+            self._db.execute(f"DELETE FROM {self._name}")
+
+    def _decoded(self, crc: int, value: object) -> T:
+        if not isinstance(value, bytes) or zlib.crc32(value) != crc:
+            raise msgspec.DecodeError("wrong checksum")
+        return self._decoder.decode(value)
+
+
+@contextmanager
+def open_cache(path: Path) -> Iterator[sqlite3.Connection]:
+    """Hold the cache alone; a second process waits its turn."""
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # it holds private repositories' comments
+    with FileLock(path.with_suffix(".lock"), is_singleton=True):
+        try:
+            with closing(sqlite3.connect(path)) as db:
+                db.executescript("PRAGMA page_size = 16384; PRAGMA synchronous = OFF")  # checksums catch a power cut
+                yield db
+        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+            if isinstance(error, sqlite3.DatabaseError) and not error.sqlite_errorname.startswith(DAMAGE):
+                raise DaydreamError(f"Cannot use the cache {path}: {error}") from error
+            path.unlink(missing_ok=True)
+            raise CacheCleared(f"The cache {path} was damaged and has been cleared") from error
+
+
+def again_if_cache_cleared(stage: Callable[P, T]) -> Callable[P, T]:
+    @functools.wraps(stage)
+    def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return stage(*args, **kwargs)
+        except CacheCleared:
+            return stage(*args, **kwargs)
+
+    return run
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(msgspec.msgpack.encode(parts), digest_size=12).hexdigest()

@@ -1,0 +1,51 @@
+"""The `daydream` command. Each subcommand imports its stage only when it runs, so that the others start quickly."""
+
+import sys
+from importlib.metadata import version
+
+from cyclopts import App, CycloptsError, Parameter
+
+from daydream_assets.cli import build, demo, explain, harvest, label, ui
+from daydream_assets.cli.terminal import BAD_USAGE, FAILED, INTERRUPTED, note, usage_problem
+from daydream_assets.errors import DaydreamError
+
+NOT_THE_REVIEWER = (
+    "This `daydream` builds training corpora from Daydream's archive; it is not the reviewer. Its commands are "
+    "corpus, demo and ui. To have both, install the reviewer apart and run this one as `python -m daydream_assets`."
+)
+
+app = App(
+    name="daydream",
+    help="Turn archived Daydream code reviews into training corpora.",
+    version=lambda: version("daydream-assets"),
+    default_parameter=Parameter(negative=()),
+    suppress_keyboard_interrupt=False,
+    result_action="return_value",
+)
+corpus = App(name="corpus", help="Find out what became of each review, label it, and build a corpus.")
+app.command(corpus)
+for command in (harvest.harvest, label.label, build.build, explain.explain):
+    corpus.command(command)
+app.command(demo.demo)
+app.command(ui.ui)
+
+
+def run(arguments: list[str]) -> int:
+    """Returns the exit status."""
+    try:
+        if arguments and arguments[0] not in app:
+            note(f"Error: there is no command {arguments[0]!r}. {NOT_THE_REVIEWER}")
+            return BAD_USAGE
+        return app(arguments, exit_on_error=False, print_error=False) or 0
+    except CycloptsError as error:
+        note(f"Error: {usage_problem(error)}")
+        return BAD_USAGE
+    except (DaydreamError, OSError) as error:
+        note(f"Error: {error}")
+        return FAILED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

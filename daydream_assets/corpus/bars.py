@@ -1,0 +1,43 @@
+"""The repositories that never reach a corpus."""
+
+from collections.abc import Collection, Iterable
+from functools import cache
+from typing import NamedTuple
+
+from daydream_assets.annotation.repositories import Repositories
+from daydream_assets.archive import Archive
+
+# A public benchmark of code reviewers is drawn from these.
+BENCHMARK = frozenset(
+    {"getsentry/sentry", "grafana/grafana", "calcom/cal.com", "discourse/discourse", "keycloak/keycloak"}
+)
+COPYLEFT_LICENCES = ("GPL", "AGPL")
+
+
+class Clearance(NamedTuple):
+    excluded: bool
+    copyleft: bool
+    looked_up: bool
+    licence: str | None
+
+
+class Bars:
+    def __init__(self, archive: Archive, known: Repositories, allowed: Collection[str]) -> None:
+        self._known, self._allowed = known, set(allowed)
+        self._excluded = BENCHMARK | archive.user_list("exclusion.txt")
+        self._copyleft = archive.user_list("copyleft.txt")
+        self._clearance = cache(self._work_out)
+
+    def clearance(self, names: Iterable[str]) -> Clearance:
+        return self._clearance(tuple(names))
+
+    def _work_out(self, own_names: tuple[str, ...]) -> Clearance:
+        family = self._known.family(own_names)
+        names = {*own_names, *(name for each in family for name in (each.name, each.parent))}
+        licensed_so = any((each.licence or "").upper().startswith(COPYLEFT_LICENCES) for each in family)
+        return Clearance(
+            excluded=bool(names & self._excluded),
+            copyleft=(licensed_so or bool(names & self._copyleft)) and not names & self._allowed,
+            looked_up=bool(family),
+            licence=family[0].licence if family else None,
+        )

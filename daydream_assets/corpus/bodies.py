@@ -1,0 +1,124 @@
+"""The costly part of a record, which labels do not change: made once, and cached already encoded."""
+
+import inspect
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from sqlite3 import Connection
+
+import msgspec
+from msgspec import Struct
+
+from daydream_assets.archive import Archive, Run, RunFolder
+from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
+from daydream_assets.archive.formats import StepOutline, TrajectoryOutline
+from daydream_assets.batches import batched
+from daydream_assets.cache import Shelf, digest, open_cache
+from daydream_assets.corpus.record import CodeContext, Span
+from daydream_assets.corpus.stacks import stack_of
+from daydream_assets.errors import DamagedRun
+from daydream_assets.progress import Progress, quiet, tracked
+from daydreamd.redaction import redact
+
+RUNS_A_WRITE = 200
+
+
+class Outline(Struct, gc=False):
+    stamp: str
+    stack: str | None
+    spans: int
+    size: int
+
+
+class Body(Struct, gc=False):
+    code_context: CodeContext
+    has_diff: bool
+    has_fix: bool
+    review_json: bytes
+    spans_json: bytes
+    redactions: int
+
+
+class Bodies:
+    def __init__(self, archive: Archive, db: Connection) -> None:
+        self._archive = archive
+        self._outlines, self._bodies = Shelf(db, "outlines", Outline), Shelf(db, "bodies", Body)
+
+    def prepare(self, runs: Collection[Run], progress: Progress = quiet) -> tuple[dict[str, Outline], dict[str, str]]:
+        """Make those that are missing or stale. Returns the outlines, and why the other runs have none."""
+        cached, outlines, errors = self._outlines.all(), {}, {}
+        for batch in batched(tracked(runs, "Reading runs", progress), RUNS_A_WRITE):
+            made: dict[str, Body] = {}
+            for run in batch:
+                key = run.session_id
+                try:
+                    folder = self._archive.folder(run)
+                    stamp = _stamp(run, folder)
+                    if key not in cached or cached[key].stamp != stamp:
+                        cached[key], made[key] = _make(run, folder, stamp)
+                    outlines[key] = cached[key]
+                except DamagedRun as error:
+                    errors[key] = str(error)
+            self._keep(made, outlines)
+        return outlines, errors
+
+    def __getitem__(self, session_id: str) -> Body:
+        if body := self._bodies.get(session_id):
+            return body
+        raise msgspec.DecodeError("an outline has no body")
+
+    def _keep(self, made: dict[str, Body], outlines: dict[str, Outline]) -> None:
+        if made:  # in this order, an outline never vouches for another body than its own
+            self._outlines.discard(made)
+            self._bodies.put(made)
+            self._outlines.put({key: outlines[key] for key in made})
+
+
+@contextmanager
+def open_bodies(archive: Archive) -> Iterator[Bodies]:
+    with open_cache(archive.cache / "records-1.db") as db:
+        yield Bodies(archive, db)
+
+
+def _stamp(run: Run, folder: RunFolder) -> str:
+    files = folder.stamp((MANIFEST, TRAJECTORY, *REVIEWS)), folder.has(DIFF), folder.has(FIX)
+    return digest(_code_version(), files, run.skill, run.base_sha, run.head_sha, run.branch, run.base_branch)
+
+
+@cache
+def _code_version() -> str:
+    makers = (Bodies, RunFolder, StepOutline, Span, stack_of, redact)
+    return digest([Path(inspect.getfile(maker)).read_bytes() for maker in makers])
+
+
+def _make(run: Run, folder: RunFolder, stamp: str) -> tuple[Outline, Body]:
+    manifest, review = folder.manifest(), folder.review()
+    context = _code_context(run, manifest)
+    spans = list(_spans(folder.trajectory(TrajectoryOutline).steps))
+    clean, redactions = (None, 0) if review is None else redact(review)
+    encode = msgspec.json.encode
+    body = Body(context, folder.has(DIFF), folder.has(FIX), encode(clean), encode(spans), redactions)
+    stack = stack_of(run.skill, folder.findings_by_stack()[0], context.changed_files)
+    return Outline(stamp, stack, len(spans), len(body.review_json) + len(body.spans_json)), body
+
+
+def _code_context(run: Run, manifest: dict[str, object]) -> CodeContext:
+    fields = {name: getattr(run, name, None) or manifest.get(name) for name in CodeContext.__struct_fields__}
+    try:
+        return msgspec.convert(fields | {"changed_files": fields["changed_files"] or []}, CodeContext)
+    except msgspec.ValidationError as error:
+        raise DamagedRun(f"{MANIFEST} has a code context that is not valid: {error}") from error
+
+
+def _spans(steps: Sequence[StepOutline]) -> Iterator[Span]:
+    for index, step in enumerate(steps):
+        if step.source != "agent" or step.is_copied_context:
+            continue
+        step_id = index + 1 if step.step_id is None else step.step_id
+        if step.reasoning_content:
+            yield Span(f"steps[{index}].reasoning_content", "REASON", step_id)
+        elif step.has_message:
+            yield Span(f"steps[{index}].message", "REASON", step_id)
+        if step.tool_calls:
+            yield Span(f"steps[{index}].tool_calls", "ACT", step_id)

@@ -1,0 +1,49 @@
+"""What a build made, and from what. The command line and Dagster write lineage.json from this one model."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Counts(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    total_runs_in_index: int
+    after_filters: int
+    after_stratify: int
+    emitted: int = Field(description="Records written; 0 in a dry run.")
+    dropped: dict[str, int] = Field(description="Runs by the first rule that dropped them.")
+    only_other_labeler: int = Field(description="Runs whose only automatic outcome is another tool's, and was ignored.")
+    repository_not_looked_up: int = Field(description="Records whose licence and fork parent are not known.")
+    redactions: int = Field(description="Secrets taken out of the text.")
+
+
+class FileHash(BaseModel):
+    name: str
+    sha256: str
+
+
+class Lineage(BaseModel):
+    """Where a corpus came from."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    trajectory_set_hash: str = Field(description="SHA-256 of the sorted session ids, joined by newlines.")
+    labeler_version: str | list[str] | None
+    reward_version: str | list[str] | None
+    as_of: str
+    created_at: str
+    options: dict[str, Any]
+    counts: Counts
+    files: list[FileHash]
+
+
+def set_hash(sessions: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(sorted(sessions)).encode()).hexdigest()
+
+
+def one_or_many(versions: Iterable[str | None]) -> str | list[str] | None:
+    distinct = sorted({version for version in versions if version})
+    return distinct if len(distinct) > 1 else next(iter(distinct), None)

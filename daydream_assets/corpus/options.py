@@ -1,0 +1,86 @@
+"""The options of a build. Each serves the command line, the Launchpad and the settings file."""
+
+from datetime import datetime
+from pathlib import PurePath
+from typing import Any, Literal, Self, get_args
+
+from pydantic import Field, field_validator, model_validator
+
+from daydream_assets.labeling import PersonsOutcome
+from daydream_assets.options import Options
+from daydream_assets.slugs import checked_slug
+from daydream_assets.times import parse_time
+
+SCHEMA_FILE, LINEAGE_FILE = "schema.json", "lineage.json"
+
+
+class Filters(Options):
+    repo: list[str] = Field([], description="Keep this repository, OWNER/REPO, in any letter case. Repeatable.")
+    label: list[str] = Field(
+        [], description="Keep this outcome: accepted (the default), contested, rejected or unknown. Repeatable."
+    )
+    include_all_labels: bool = Field(False, description="Keep runs whatever their outcome, or with none.")
+    min_reward: float | None = Field(
+        None, ge=0, le=1, description="Also keep a run of any outcome whose intrinsic reward is at least this."
+    )
+    min_grounding: float | None = Field(None, ge=0, le=1, description="Keep runs with at least this grounding rate.")
+    status: str = Field("complete", description="Keep runs with this status.")
+    pipeline_status: list[str] = Field(
+        [], description="Keep runs with this pipeline status. Repeatable. Default: succeeded, and unknown for old runs."
+    )
+    skill: str | None = Field(None, description="Keep runs made with this skill.")
+    allow_copyleft: list[str] = Field([], description="Let in this copyleft repository, OWNER/REPO. Repeatable.")
+    as_of: str | None = Field(
+        None, description="Use only what was known at this ISO 8601 time: UTC if it has no offset, 00:00 if a date."
+    )
+    any_labeler: bool = Field(False, description="Also trust the outcomes that Daydream's own harvest wrote.")
+
+    @field_validator("repo", "allow_copyleft")
+    @classmethod
+    def _repository_names(cls, names: list[str]) -> list[str]:
+        return [checked_slug(name) for name in names]
+
+    @field_validator("label")
+    @classmethod
+    def _known_labels(cls, labels: list[str]) -> list[str]:
+        known, labels = get_args(PersonsOutcome), [label.lower() for label in labels]
+        if unknown := [label for label in labels if label not in known]:
+            raise ValueError(f"{unknown[0]!r} is not one of {', '.join(known)}")
+        return labels
+
+    @field_validator("as_of", mode="before")
+    @classmethod
+    def _time_in_utc(cls, value: Any) -> str | None:
+        try:
+            return None if value is None else parse_time(str(value).strip().upper()).isoformat()
+        except (ValueError, OverflowError):
+            raise ValueError(f"{value!r} is not an ISO 8601 time such as 2026-08-01 or 2026-08-01T09:30:00Z") from None
+
+    @model_validator(mode="after")
+    def _one_way_to_choose_labels(self) -> Self:
+        if self.label and self.include_all_labels:
+            raise ValueError("--label and --include-all-labels conflict; give one of them")
+        return self
+
+    def pipeline_statuses(self) -> list[str]:
+        """A run that did not complete did not succeed either, so another --status lifts the default."""
+        return self.pipeline_status or (["succeeded", "unknown"] if self.status == "complete" else [])
+
+    def pinned_time(self) -> datetime | None:
+        return parse_time(self.as_of) if self.as_of else None
+
+
+class BuildOptions(Filters):
+    out: str = Field("data/daydream.jsonl", description="The JSONL file. schema.json and lineage.json go beside it.")
+    stratify_by: Literal["stack"] | None = Field(None, description="Cap the number of records of each stack.")
+    max_stack_share: float = Field(0.6, gt=0, le=1, description="That cap, as a share of the records before it.")
+    dry_run: bool = Field(False, description="Count the records and write no file.")
+    emit_schema_only: bool = Field(False, description="Write only schema.json, without reading the archive.")
+
+    @field_validator("out")
+    @classmethod
+    def _a_name_of_its_own(cls, out: str) -> str:
+        name = PurePath(out).name.lower()
+        if name in ("", "..", SCHEMA_FILE) or name.endswith(LINEAGE_FILE) or out.endswith("/"):
+            raise ValueError(f"{out!r} cannot be the corpus file; name one such as data/daydream.jsonl")
+        return out

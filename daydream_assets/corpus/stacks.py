@@ -1,0 +1,28 @@
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from posixpath import splitext
+
+SKILLS = {
+    "beagle-python:review-python": "python",
+    "beagle-react:review-frontend": "react",
+    **{f"beagle-{stack}:review-{stack}": stack for stack in ("elixir", "go", "rust", "ios")},
+}
+BARE_NAMES = {name: stack for skill, stack in SKILLS.items() for name in (stack, skill.partition(":")[2])}
+SUFFIXES = {
+    **dict.fromkeys((".py", ".pyi"), "python"),
+    **dict.fromkeys((".ts", ".tsx", ".js", ".jsx"), "react"),
+    **dict.fromkeys((".ex", ".exs"), "elixir"),
+    ".go": "go",
+    ".rs": "rust",
+    ".swift": "ios",
+}
+NOT_STACKS = ("generic", "structure")
+
+
+def stack_of(skill: str | None, findings: Mapping[str, int], changed_files: Sequence[str]) -> str | None:
+    """From the skill, else the stack with most findings, else with most files."""
+    if stack := (SKILLS | BARE_NAMES).get((skill or "").lower()):
+        return stack
+    files = Counter(SUFFIXES[suffix] for path in changed_files if (suffix := splitext(path)[1].lower()) in SUFFIXES)
+    candidates = [name for name in findings if name not in NOT_STACKS] or list(files)
+    return max(sorted(candidates), key=lambda name: (findings.get(name, 0), files[name]), default=None)

@@ -1,0 +1,194 @@
+"""Gathers the evidence for a batch of runs: their repositories, then their pull requests, then their commits."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from daydream_assets.archive import Run
+from daydream_assets.archive.patches import Hunk
+from daydream_assets.errors import DamagedRun, DaydreamError
+from daydream_assets.harvest.claims import Review, claim
+from daydream_assets.harvest.evidence import (
+    Candidate,
+    Commits,
+    CouldNotLook,
+    Evidence,
+    NoAccess,
+    PullRequest,
+    Repository,
+)
+from daydream_assets.harvest.git.inspection import Question
+from daydream_assets.harvest.git.remotes import Questions, Remotes, inspect_checkout
+from daydream_assets.harvest.github.server import Server
+from daydream_assets.harvest.github.source import Found, GitHubSource
+from daydream_assets.slugs import is_slug, parse_remote, slug_key
+
+T = TypeVar("T")
+MAX_PULL_NUMBER = 2**31 - 1  # a GraphQL Int; a larger one would fail the whole query
+
+
+@dataclass
+class Inquiry:
+    """One run on its way through the steps. A failure at any of them skips the rest."""
+
+    review: Review
+    hunks: list[Hunk]
+    evidence: Evidence = field(default_factory=Evidence)
+    slugs: list[str] = field(default_factory=list)  # its repository's names on GitHub
+    candidates: list[Candidate] = field(default_factory=list)
+    failure: DaydreamError | None = None
+
+    @property
+    def run(self) -> Run:
+        return self.review.run
+
+    @property
+    def hunks_to_find(self) -> list[Hunk]:
+        return [] if self.evidence.pull and self.evidence.pull.state == "open" else self.hunks
+
+    def take(self, found: Found[T]) -> T | None:
+        if isinstance(found, CouldNotLook):
+            self.failure = self.failure or found
+            return None
+        return found
+
+
+class Gatherer:
+    def __init__(self, server: Server, github: GitHubSource, remotes: Remotes) -> None:
+        self._server, self._github, self._remotes = server, github, remotes
+        self.repositories: dict[str, Found[Repository]] = {}
+
+    def gather(self, inquiries: Sequence[Inquiry]) -> None:
+        steps = (self._name_repositories, self._look_up_repositories, self._find_candidates, self._read_pulls)
+        for step in steps:
+            step([each for each in inquiries if not each.failure])
+        self._read_checkouts([each for each in inquiries if not each.run.pull and not each.evidence.pull])
+        self._read_remotes([each for each in inquiries if not each.failure and _needs_commits(each)])
+
+    def _name_repositories(self, inquiries: Sequence[Inquiry]) -> None:
+        for inquiry in inquiries:
+            run, remote = inquiry.run, parse_remote(inquiry.run.remote_url or "")
+            if run.pull or not remote or self._server.hosts(remote):
+                inquiry.slugs = [name for name in run.repository_names if is_slug(name)]
+                inquiry.failure = _naming_fault(run)
+
+    def _look_up_repositories(self, inquiries: Sequence[Inquiry]) -> None:
+        wanted = {slug for each in inquiries for slug in each.slugs}
+        while wanted := wanted - self.repositories.keys():
+            self.repositories |= self._github.repositories(sorted(wanted))
+            wanted = {
+                each.parent for each in self.repositories.values() if isinstance(each, Repository) and each.parent
+            }
+        for inquiry in inquiries:
+            family = self._family(inquiry)
+            inquiry.evidence.hidden = inquiry.slugs[0] if inquiry.slugs and not family and not inquiry.failure else None
+
+    def _family(self, inquiry: Inquiry) -> list[Repository]:
+        """The run's repositories that can be seen, and those that they were forked from."""
+        slugs, family = list(inquiry.slugs), []
+        for slug in slugs:
+            if repository := inquiry.take(self.repositories[slug]):
+                family.append(repository)
+                slugs += [repository.parent] if repository.parent and repository.parent not in slugs else []
+        return family
+
+    def _find_candidates(self, inquiries: Sequence[Inquiry]) -> None:
+        unlinked = [(each, head) for each in inquiries if not each.run.pull and (head := each.run.head)]
+        places = [(each, (repository.name, head)) for each, head in unlinked for repository in self._family(each)]
+        found = self._github.candidates(list(dict.fromkeys(commit for _, commit in places)))
+        for inquiry, commit in places:
+            inquiry.candidates += inquiry.take(found[commit]) or []
+
+    def _read_pulls(self, inquiries: Sequence[Inquiry]) -> None:
+        linked = [(each, key) for each in inquiries if (key := each.run.pull)]
+        keys = [key for each, key in linked if not each.evidence.hidden]
+        pulls = self._github.pulls(list(dict.fromkeys(keys + [c.key for each in inquiries for c in each.candidates])))
+        for inquiry, key in linked:
+            inquiry.evidence.pull = inquiry.take(pulls.get(key))
+            inquiry.evidence.hidden = None if inquiry.evidence.pull else key[0]
+        for inquiry in inquiries:
+            seen = [(each, pull) for each in inquiry.candidates if (pull := inquiry.take(pulls[each.key]))]
+            pull = inquiry.evidence.pull = inquiry.evidence.pull or _choose(inquiry.review, seen)
+            home = (each for each in self._family(inquiry) if pull and each.name == pull.repository)
+            inquiry.evidence.private = any(each.private for each in home)
+
+    def _read_checkouts(self, inquiries: Sequence[Inquiry]) -> None:
+        # With no token, a checkout is all there is to go by; a later harvest that has one may find a pull request.
+        readable = [each for each in inquiries if each.failure is None or isinstance(each.failure, NoAccess)]
+        for path, group in _grouped(readable, lambda each: each.run.source_path).items():
+            found = inspect_checkout(Path(path), _questions(group)) if Path(path).is_absolute() else {}
+            for inquiry in group:
+                if commits := found.get(inquiry.run.session_id):
+                    inquiry.evidence.commits, inquiry.evidence.hidden, inquiry.failure = commits, None, None
+
+    def _read_remotes(self, inquiries: Sequence[Inquiry]) -> None:
+        for slug, group in _grouped(inquiries, self._github_home).items():
+            _record(group, slug, self._remotes.inspect_on_github)
+        for url, group in _grouped((each for each in inquiries if not each.slugs), _http_remote).items():
+            _record(group, url, self._remotes.inspect_elsewhere)
+
+    def _github_home(self, inquiry: Inquiry) -> str | None:
+        if inquiry.evidence.pull:
+            return inquiry.evidence.pull.repository
+        return next(
+            (each.name for slug in inquiry.slugs if isinstance(each := self.repositories[slug], Repository)), None
+        )
+
+
+def _naming_fault(run: Run) -> DamagedRun | None:
+    for name in (run.pr_repo, run.repo_slug):
+        if name and not is_slug(slug_key(name)):
+            return DamagedRun(f"{name!r} is not a repository name of the form OWNER/REPO")
+    if run.pull and not (is_slug(run.pull[0]) and 0 < run.pull[1] <= MAX_PULL_NUMBER):
+        return DamagedRun(f"{run.pull[0]}#{run.pull[1]} is not a pull request")
+    return None
+
+
+def _choose(review: Review, seen: Sequence[tuple[Candidate, PullRequest]]) -> PullRequest | None:
+    """Of those that contain the reviewed commit, the one with this run's threads, else the earliest."""
+    containing = [
+        pull for each, pull in seen if each.has_commit or any(t.commit == review.run.head for t in pull.threads)
+    ]
+    containing.sort(key=lambda pull: (pull.created_at, pull.number))
+    return max(
+        containing, key=lambda pull: max((claim(review, t) for t in pull.threads), default=(False,) * 3), default=None
+    )
+
+
+def _needs_commits(inquiry: Inquiry) -> bool:
+    pull, commits = inquiry.evidence.pull, inquiry.evidence.commits
+    if inquiry.evidence.hidden or not (pull or inquiry.run.head) or (commits and commits.later is not None):
+        return False
+    return not inquiry.run.base_sha or bool(inquiry.hunks_to_find)
+
+
+def _http_remote(inquiry: Inquiry) -> str | None:
+    remote = parse_remote(inquiry.run.remote_url or "")
+    return f"{remote.origin}/{remote.path}" if remote and remote.origin else None
+
+
+def _grouped(inquiries: Iterable[Inquiry], key: Callable[[Inquiry], str | None]) -> dict[str, list[Inquiry]]:
+    groups = defaultdict(list)
+    for inquiry in inquiries:
+        if place := key(inquiry):
+            groups[place].append(inquiry)
+    return groups
+
+
+def _questions(inquiries: Sequence[Inquiry]) -> Questions:
+    return {each.run.session_id: Question(each.run, each.hunks_to_find, each.evidence.pull) for each in inquiries}
+
+
+def _record(group: Sequence[Inquiry], place: str, inspect: Callable[[str, Questions], dict[str, Commits]]) -> None:
+    try:
+        found = inspect(place, _questions(group))
+    except CouldNotLook as failure:
+        for inquiry in group:
+            inquiry.failure = failure
+        return
+    for inquiry in group:
+        if commits := found.get(inquiry.run.session_id):
+            commits.base_sha = commits.base_sha or (inquiry.evidence.commits or commits).base_sha
+            inquiry.evidence.commits = commits

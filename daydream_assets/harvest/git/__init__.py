@@ -1,0 +1,1 @@
+"""What the commits after a review did with its fix."""

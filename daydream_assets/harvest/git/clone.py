@@ -1,0 +1,129 @@
+"""A bare clone with commits and trees, whose files are fetched only when they are needed."""
+
+import shutil
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from dulwich.client import HttpGitClient, HTTPProxyUnauthorized, HTTPUnauthorized
+from dulwich.errors import GitProtocolError, HangupException, NotGitRepository
+from dulwich.object_store import ObjectStoreGraphWalker
+from dulwich.objects import ObjectID
+from dulwich.refs import Ref
+from dulwich.repo import Repo
+from filelock import FileLock
+
+from daydream_assets.cache import digest
+from daydream_assets.harvest.evidence import CouldNotLook
+from daydream_assets.harvest.git.history import History, branch_refs, oid
+
+DEFAULT_TIP = Ref(b"refs/daydream/default")
+MOST_PACKS = 200  # each fetch adds one and slows every lookup, so a clone past this starts afresh
+Refs = Mapping[Ref, ObjectID | None]
+
+
+class _Refused(CouldNotLook):
+    """The server lacks one of the objects asked for."""
+
+
+class Clone(History):
+    def __init__(self, repo: Repo, url: str, token: str | None) -> None:
+        super().__init__(repo)
+        self._url = url
+        # Given apart from the URL, the token reaches no file, and no other origin after a redirect.
+        auth: dict[str, Any] = {"username": "x-access-token", "password": token} if token else {}
+        self._client = HttpGitClient(url, timeout=60, thin_packs=False, quiet=True, **auth)
+        self._branches: Refs | None = None
+
+    def fetch_commits(self, branches: Collection[str], shas: Collection[str]) -> None:
+        if self._branches is None:
+            self._fetch_branches(branches)
+        self._fetch_those_that_exist(sorted(oid(sha) for sha in shas if not self.has(sha)))
+
+    def fetch_blobs(self, ids: Collection[ObjectID]) -> None:
+        if wanted := [each for each in ids if each not in self.repo.object_store]:
+            # Told of any commit that we have, a server with bitmaps silently leaves out the files that it reaches.
+            self._fetch(lambda _: wanted, haves=[], filter_spec=None)
+            if not all(each in self.repo.object_store for each in wanted):
+                raise CouldNotLook(f"{self._url} did not send all the files asked for")
+
+    def tips(self, name: str) -> list[str]:
+        """Branches are as the remote has them now, so that a deleted one is gone."""
+        found = [tip.decode() for ref in branch_refs(name) if (tip := (self._branches or {}).get(ref))]
+        return found or super().tips(name)
+
+    def _fetch_branches(self, branches: Collection[str]) -> None:
+        refs = [Ref(b"HEAD"), *(ref for branch in branches for ref in branch_refs(branch)[:1])]
+
+        def missing_tips(remote: Refs) -> list[ObjectID]:
+            return list({tip for ref in refs if (tip := remote.get(ref)) and tip not in self.repo.object_store})
+
+        self._branches = self._fetch(missing_tips, self._haves(), refs=refs)
+        if tip := self._branches.get(Ref(b"HEAD")):
+            self.repo.refs.add_packed_refs({DEFAULT_TIP: tip})
+
+    def _fetch_those_that_exist(self, wanted: Sequence[ObjectID]) -> None:
+        """One unknown commit fails its whole batch, and a force-pushed one may be gone."""
+        try:
+            if wanted:
+                self._fetch(lambda _: list(wanted), self._haves())
+        except _Refused:
+            if half := len(wanted) // 2:
+                self._fetch_those_that_exist(wanted[:half])
+                self._fetch_those_that_exist(wanted[half:])
+
+    def _haves(self) -> list[ObjectID]:
+        tip = self.repo.refs.get_packed_refs().get(DEFAULT_TIP)
+        return [tip] if tip and tip in self.repo.object_store else []
+
+    def _fetch(
+        self,
+        wants: Callable[[Refs], list[ObjectID]],
+        haves: list[ObjectID],
+        refs: Sequence[bytes] = (b"HEAD",),
+        filter_spec: bytes | None = b"blob:none",
+    ) -> Refs:
+        pack, commit, abort = self.repo.object_store.add_pack()
+        try:
+            with self._network_faults():
+                result = self._client.fetch_pack(
+                    self._url,
+                    lambda refs, depth=None: wants(refs),
+                    ObjectStoreGraphWalker(haves, lambda _: []),
+                    pack.write,
+                    ref_prefix=refs,
+                    filter_spec=filter_spec,
+                )
+        except BaseException:
+            abort()
+            raise
+        commit()
+        return result.refs
+
+    @contextmanager
+    def _network_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except NotGitRepository:
+            raise CouldNotLook(f"{self._url} cannot be fetched: it is not there, or the token cannot see it") from None
+        except (HTTPUnauthorized, HTTPProxyUnauthorized):
+            raise CouldNotLook(f"{self._url} cannot be fetched: access was refused") from None
+        except GitProtocolError as error:
+            refused = isinstance(error, HangupException) or "not our ref" in str(error)
+            raise (_Refused if refused else CouldNotLook)(f"{self._url} cannot be fetched: {error}") from None
+
+
+def clone_folder(root: Path, url: str) -> Path:
+    """Named by hash, so that no URL can lead out of `root`, or into the clones of Daydream's own harvest."""
+    return root / "_blobless" / f"{digest(url)}.git"
+
+
+@contextmanager
+def open_clone(folder: Path, url: str, token: str | None, *, afresh: bool) -> Iterator[Clone]:
+    folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with FileLock(folder.with_suffix(".lock")):
+        if folder.exists() and (afresh or len(list(folder.glob("objects/pack/*.pack"))) > MOST_PACKS):
+            shutil.rmtree(folder)
+        with Repo(folder) if folder.exists() else Repo.init_bare(folder, mkdir=True) as repo:
+            yield Clone(repo, url, token)

@@ -1,0 +1,118 @@
+"""Reading a repository. Nothing here writes to it."""
+
+import heapq
+import stat
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import cast
+
+from dulwich.diff_tree import tree_changes
+from dulwich.errors import NotTreeError
+from dulwich.graph import find_merge_base
+from dulwich.object_store import tree_lookup_path
+from dulwich.objects import Commit, ObjectID
+from dulwich.refs import Ref, check_ref_format
+from dulwich.repo import Repo
+
+from daydream_assets.archive.patches import significant_lines
+from daydream_assets.archive.rows import SHA
+
+WINDOW = 20  # later commits that are named; with no bound, a run on a busy branch would change at every harvest
+CLOCK_SKEW = 86_400
+
+
+def oid(sha: str) -> ObjectID:
+    return ObjectID(sha.encode())
+
+
+def branch_refs(branch: str) -> list[Ref]:
+    name = branch.removeprefix("refs/heads/").removeprefix("origin/")
+    refs = [Ref(f"refs/heads/{name}".encode()), Ref(f"refs/remotes/origin/{name}".encode())]
+    return [ref for ref in refs if check_ref_format(ref)]
+
+
+class History:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self._object = lru_cache(maxsize=512)(repo.object_store.__getitem__)
+        self._walks: dict[str, _Walk] = {}
+
+    def fetch_commits(self, branches: Collection[str], shas: Collection[str]) -> None:
+        """A checkout has what it has."""
+
+    def fetch_blobs(self, ids: Collection[ObjectID]) -> None:
+        """A checkout has what it has."""
+
+    def has(self, sha: str) -> bool:
+        return oid(sha) in self.repo.object_store
+
+    def tips(self, name: str) -> list[str]:
+        """The commits that a branch name, or a SHA, stands for here."""
+        refs = self.repo.refs
+        found = [name] if SHA.fullmatch(name) else [refs[ref].decode() for ref in branch_refs(name) if ref in refs]
+        return sorted(filter(self.has, set(found)), key=lambda sha: self.commit(sha).commit_time, reverse=True)
+
+    def commit(self, sha: str) -> Commit:
+        return cast(Commit, self._object(oid(sha)))
+
+    def commits_after(self, head: str, tip: str) -> list[str] | None:
+        """The first few, oldest first. None when `tip` does not descend from `head`."""
+        if tip not in self._walks:
+            self._walks[tip] = _Walk(self._newest_first(tip))
+        return self._walks[tip].before(head, self.commit(head).commit_time - CLOCK_SKEW)
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return next((base.decode() for base in find_merge_base(self.repo, [oid(one), oid(other)])), None)
+
+    def blob_id(self, sha: str, path: str) -> ObjectID | None:
+        """None when the commit has no such file. A missing tree is not that, and raises."""
+
+        def tree(tree_id: ObjectID) -> object:
+            try:
+                return self._object(tree_id)
+            except KeyError as error:
+                raise LookupError(f"the tree {tree_id.decode()} is missing") from error
+
+        root = self.commit(sha).tree
+        try:
+            mode, blob = tree_lookup_path(tree, root, path.encode())  # type: ignore[arg-type]
+        except (KeyError, NotTreeError):
+            return None
+        return blob if stat.S_ISREG(mode) else None
+
+    def added_files(self, before: str, after: str) -> dict[str, ObjectID]:
+        changes = tree_changes(self.repo.object_store, self.commit(before).tree, self.commit(after).tree)
+        added = (change.new for change in changes if change.type == "add" and change.new)
+        return {entry.path.decode(errors="replace"): entry.sha for entry in added if stat.S_ISREG(entry.mode)}
+
+    def lines(self, blob: ObjectID | None) -> list[str]:
+        content = self.repo.object_store.get_raw(blob)[1] if blob else b""
+        return significant_lines(content.decode("utf-8-sig", errors="replace"))
+
+    def _newest_first(self, tip: str) -> Iterator[tuple[str, int]]:
+        seen, queue = {tip}, [(-self.commit(tip).commit_time, tip)]
+        while queue:
+            age, sha = heapq.heappop(queue)
+            yield sha, -age
+            for parent in {each.decode() for each in self.commit(sha).parents} - seen:
+                seen.add(parent)
+                if self.has(parent):  # a shallow checkout ends early
+                    heapq.heappush(queue, (-self.commit(parent).commit_time, parent))
+
+
+class _Walk:
+    """A branch walked back only as far as asked, once for all the runs on it."""
+
+    def __init__(self, commits: Iterator[tuple[str, int]]) -> None:
+        self._commits = commits
+        self._order: list[str] = []
+        self._position: dict[str, int] = {}
+        self._reached = float("inf")
+
+    def before(self, sha: str, oldest: int) -> list[str] | None:
+        while sha not in self._position and self._reached >= oldest and (step := next(self._commits, None)):
+            self._position[step[0]], self._reached = len(self._order), step[1]
+            self._order.append(step[0])
+        if (position := self._position.get(sha)) is None:
+            return None
+        return self._order[max(0, position - WINDOW) : position][::-1]

@@ -1,0 +1,55 @@
+"""Where a run's commits are read: the person's checkout, or a clone."""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from dulwich.errors import ApplyDeltaError, ChecksumMismatch, FileFormatException, NotGitRepository
+from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
+
+from daydream_assets.harvest.evidence import Commits, CouldNotLook
+from daydream_assets.harvest.git.clone import clone_folder, open_clone
+from daydream_assets.harvest.git.history import History
+from daydream_assets.harvest.git.inspection import Question, inspect
+from daydream_assets.harvest.github.server import Server
+
+Questions = Mapping[str, Question]
+# dulwich has no one exception for a repository that is damaged, partial or of a kind that it cannot read.
+UNREADABLE = (
+    *(NotGitRepository, UnsupportedExtension, UnsupportedVersion, FileFormatException, ChecksumMismatch),
+    *(ApplyDeltaError, zlib.error, LookupError, AssertionError, ValueError, OSError),
+)
+
+
+def inspect_checkout(path: Path, questions: Questions) -> dict[str, Commits]:
+    """Leaves out the runs whose commit it does not have, and all of them if it cannot be read."""
+    try:
+        with Repo(path) as repo:
+            history = History(repo)
+            return inspect(history, {key: q for key, q in questions.items() if q.run.head and history.has(q.run.head)})
+    except UNREADABLE:
+        return {}
+
+
+class Remotes:
+    def __init__(self, server: Server, clone_root: Path, recording: Path | None) -> None:
+        self._server, self._clone_root, self._recording = server, clone_root, recording
+
+    def inspect_on_github(self, slug: str, questions: Questions) -> dict[str, Commits]:
+        if self._recording:
+            return inspect_checkout(self._recording / f"{slug}.git", questions)
+        # The URL is made from the configured server, never taken from a manifest, since the token goes with it.
+        return self._inspect_clone(f"{self._server.origin}/{slug}.git", self._server.token, questions)
+
+    def inspect_elsewhere(self, url: str, questions: Questions) -> dict[str, Commits]:
+        return self._inspect_clone(url, None, questions)
+
+    def _inspect_clone(self, url: str, token: str | None, questions: Questions) -> dict[str, Commits]:
+        folder = clone_folder(self._clone_root, url)
+        for afresh in (False, True):
+            try:
+                with open_clone(folder, url, token, afresh=afresh) as clone:
+                    return inspect(clone, questions)
+            except UNREADABLE as error:
+                failure = CouldNotLook(f"the clone of {url} in {folder} cannot be used: {error!r}")
+        raise failure

@@ -1,0 +1,1 @@
+"""Pull requests and repositories, read from GitHub in batches."""

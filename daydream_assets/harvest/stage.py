@@ -1,0 +1,182 @@
+"""The harvest stage: decide which runs need a look, gather their evidence, and keep it."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+from daydream_assets.archive import Archive, Run
+from daydream_assets.archive.folder import FIX
+from daydream_assets.batches import batched
+from daydream_assets.cache import Shelf, again_if_cache_cleared, digest
+from daydream_assets.errors import DamagedRun
+from daydream_assets.harvest.claims import Review
+from daydream_assets.harvest.evidence import Evidence, RateLimited, Repository
+from daydream_assets.harvest.gatherer import Gatherer, Inquiry
+from daydream_assets.harvest.git.remotes import Remotes
+from daydream_assets.harvest.github.connection import Connection
+from daydream_assets.harvest.github.live import LiveGitHub
+from daydream_assets.harvest.github.lookups import Lookups, SavedAnswer
+from daydream_assets.harvest.github.recording import Recording
+from daydream_assets.harvest.github.server import Server
+from daydream_assets.harvest.store import Look, SeenRepository, Store, open_store
+from daydream_assets.options import CloneOptions, GitHubOptions, absolute
+from daydream_assets.progress import Progress, quiet
+from daydream_assets.times import now
+
+RUNS_A_ROUND = 400  # bounds memory; each round costs a few requests beyond its pull requests' own
+LATE_REPLIES = timedelta(days=7)
+
+
+@dataclass
+class Harvested:
+    looks: dict[str, Look] = field(default_factory=dict)  # every run that has evidence now
+    errors: dict[str, str] = field(default_factory=dict)
+    asked: list[str] = field(default_factory=list)  # the runs looked at this time
+    unreached: list[str] = field(default_factory=list)
+    stopped: str | None = None  # why some were not reached
+
+
+@dataclass(frozen=True)
+class Harvester:
+    archive: Archive
+    github: GitHubOptions
+    clones: CloneOptions
+    refresh: bool = False
+    dry_run: bool = False
+    progress: Progress = quiet
+
+    @again_if_cache_cleared
+    def harvest(self, sessions: Collection[str] | None) -> Harvested:
+        """Call `end_sweep` once the result is used: until then, a new sweep goes on from this one."""
+        listing = self.archive.listing(sessions)
+        result = Harvested(errors=dict(listing.damaged))
+        with open_store(self.archive) as store:
+            subjects = self._subjects(listing.runs.values(), result)
+            pending = self._plan(store, [listing.runs[each] for each in subjects], subjects, result)
+            self._gather(store, pending, subjects, result)
+            if not self.dry_run:
+                self._complete_archive(listing.runs, listing.unindexed, result)
+            store.errors.discard(result.looks)
+            store.errors.put(result.errors)
+        return result
+
+    def end_sweep(self, result: Harvested) -> None:
+        if not result.stopped and not self.dry_run:
+            with open_store(self.archive) as store:
+                store.swept.discard([*result.looks, *result.errors])
+
+    def _subjects(self, runs: Iterable[Run], result: Harvested) -> dict[str, str]:
+        source, subjects = self.github.github_recording or Server(self.github.github_api_url).api_url, {}
+        for run in runs:
+            try:
+                folder = self.archive.folder(run)
+                subjects[run.session_id] = digest(source, run.head, folder.has(FIX) and folder.text(FIX))
+            except DamagedRun as error:
+                result.errors[run.session_id] = str(error)
+        return subjects
+
+    def _plan(self, store: Store, runs: Sequence[Run], subjects: Mapping[str, str], result: Harvested) -> list[Run]:
+        """The runs to look at, a repository's together so that they share its fetches."""
+        looks, swept, pending = store.looks.all(), store.swept.all(), []
+        for run in runs:
+            look = looks.get(run.session_id)
+            current = look and look.subject == subjects[run.session_id] and run.pull in (None, look.pull)
+            if look and current and (run.session_id in swept or (look.settled and not self.refresh)):
+                result.looks[run.session_id] = look
+            else:
+                pending.append(run)
+        return sorted(pending, key=lambda run: (run.repository_names[:1], run.pr_number or 0))
+
+    def _gather(self, store: Store, pending: Sequence[Run], subjects: Mapping[str, str], result: Harvested) -> None:
+        answers = Shelf(store.db, "answers", SavedAnswer)
+        with self._gatherer(answers) as gatherer:
+            for number, runs in enumerate(batched(pending, RUNS_A_ROUND)):
+                self.progress("Gathering evidence", number * RUNS_A_ROUND, len(pending))
+                inquiries = [self._inquiry(run) for run in runs]
+                gatherer.gather(inquiries)
+                seen = (each for each in gatherer.repositories.values() if isinstance(each, Repository))
+                store.repositories.put({each.slug: SeenRepository(each, now()) for each in seen})
+                self._keep(store, inquiries, subjects, result)
+                if result.stopped:
+                    result.unreached += [run.session_id for run in pending[(number + 1) * RUNS_A_ROUND :]]
+                    return
+                answers.clear()
+                self.progress("Gathering evidence", number * RUNS_A_ROUND + len(runs), len(pending))
+
+    @contextmanager
+    def _gatherer(self, answers: Shelf[SavedAnswer]) -> Iterator[Gatherer]:
+        server = Server(self.github.github_api_url)
+        recording = absolute(self.github.github_recording) if self.github.github_recording else None
+        remotes = Remotes(server, self._clone_root(), recording)
+        with Connection(server, self.github.gh_spacing_sec) as connection:
+            live = LiveGitHub(Lookups(connection, answers, server.api_url))
+            yield Gatherer(server, Recording(recording) if recording else live, remotes)
+
+    def _clone_root(self) -> Path:
+        chosen = self.clones.repo_clone_root
+        return absolute(chosen) if chosen else self.archive.cache_root / "repos"
+
+    def _inquiry(self, run: Run) -> Inquiry:
+        try:
+            folder = self.archive.folder(run)
+            folder.manifest()
+            return Inquiry(Review(run, [] if run.pull else folder.findings()), folder.hunks(FIX))
+        except DamagedRun as error:
+            return Inquiry(Review(run, []), [], failure=error)
+
+    def _keep(self, store: Store, inquiries: Sequence[Inquiry], subjects: Mapping[str, str], result: Harvested) -> None:
+        evidence, looks = {}, {}
+        for inquiry in inquiries:
+            session_id = inquiry.run.session_id
+            if isinstance(inquiry.failure, RateLimited):
+                result.unreached.append(session_id)
+                result.stopped = str(inquiry.failure)
+            elif inquiry.failure:
+                result.errors[session_id] = str(inquiry.failure)
+            else:
+                evidence[session_id] = inquiry.evidence
+                looks[session_id] = _look(inquiry.run, inquiry.evidence, subjects[session_id])
+        store.evidence.put(evidence)
+        store.looks.put(looks)
+        store.swept.put({} if self.dry_run else dict.fromkeys(looks, True))
+        result.looks |= looks
+        result.asked += looks
+
+    def _complete_archive(self, runs: Mapping[str, Run], unindexed: Sequence[str], result: Harvested) -> None:
+        """Index new folders, and save the pull request links and base commits that were found."""
+        changes: dict[str, dict[str, object]] = {}
+        with self.archive.lock():
+            self.archive.adopt(unindexed)
+            for session_id, look in list(result.looks.items()):
+                run = runs[session_id]
+                if look.pull and not run.pull:
+                    changes[session_id] = {"pr_repo": look.pull[0], "pr_number": look.pull[1]}
+                if look.base_sha and not run.base_sha and self._save_base_sha(run, look.base_sha, result):
+                    changes.setdefault(session_id, {})["base_sha"] = look.base_sha
+            self.archive.update_runs(changes)
+
+    def _save_base_sha(self, run: Run, sha: str, result: Harvested) -> bool:
+        try:
+            self.archive.folder(run).save_base_sha(sha)
+        except (DamagedRun, OSError) as error:
+            result.errors[run.session_id] = f"its base commit cannot be saved: {error}"
+            del result.looks[run.session_id]
+        return run.session_id in result.looks
+
+
+def _look(run: Run, evidence: Evidence, subject: str) -> Look:
+    pull, commits = evidence.pull, evidence.commits
+    long_closed = bool(pull and pull.closed_at and now() - pull.closed_at >= LATE_REPLIES)
+    return Look(
+        subject=subject,
+        looked_at=now(),
+        settled=long_closed and not (commits and any(hunk.landed is None for hunk in commits.hunks)),
+        pull=run.pull or ((pull.repository, pull.number) if pull else None),
+        url=pull.url if pull else None,
+        state=pull.state if pull else None,
+        threads=len(pull.threads) if pull else 0,
+        hidden=evidence.hidden,
+        base_sha=commits.base_sha if commits else None,
+    )

@@ -1,0 +1,49 @@
+"""Harvest's cache: each run's evidence, and how far a sweep has come."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from sqlite3 import Connection
+
+from msgspec import Struct
+
+from daydream_assets.archive import Archive
+from daydream_assets.cache import Shelf, digest, open_cache
+from daydream_assets.harvest.evidence import Evidence, PullKey, Repository
+
+
+class Look(Struct, kw_only=True, gc=False):
+    """The gist of a run's evidence: enough to plan a sweep without reading all of it."""
+
+    subject: str  # a digest of what was asked about
+    looked_at: datetime
+    settled: bool  # nothing about it is expected to change
+    pull: PullKey | None
+    url: str | None
+    state: str | None
+    threads: int
+    hidden: str | None
+    base_sha: str | None
+
+
+class SeenRepository(Struct):
+    facts: Repository
+    looked_at: datetime
+
+
+class Store:
+    def __init__(self, db: Connection, archive: Archive) -> None:
+        self.db = db
+        self.looks = Shelf(db, "looks", Look)
+        self.evidence = Shelf(db, "evidence", Evidence)
+        self.repositories = Shelf(db, "repositories", SeenRepository)
+        # Evidence follows an archive that moves. Progress does not, since a copy has its own.
+        self.suffix = digest(str(archive.root))
+        self.swept = Shelf(db, f"swept_{self.suffix}", bool)  # finished by a sweep that has not ended
+        self.errors = Shelf(db, f"errors_{self.suffix}", str)
+
+
+@contextmanager
+def open_store(archive: Archive) -> Iterator[Store]:
+    with open_cache(archive.cache / "evidence-1.db") as db:
+        yield Store(db, archive)

@@ -1,0 +1,57 @@
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from daydream_assets.archive import Observation
+from daydream_assets.times import parse_time
+
+
+class Standing(Struct, gc=False):
+    """What is known of one run at some time."""
+
+    person: Observation | None = None
+    automatic: Observation | None = None  # gives the intrinsic reward, even when its outcome does not count
+    foreign: bool = False  # only another tool has annotated the run
+    premature: bool = False  # the outcome was not yet valid
+
+    @property
+    def outcome(self) -> Observation | None:
+        """The automatic observation, if its outcome counts."""
+        return None if self.foreign or self.premature else self.automatic
+
+    @property
+    def label(self) -> str | None:
+        winner = self.person or self.outcome
+        return winner.label if winner else None
+
+    @property
+    def decided_by(self) -> Literal["person", "pull request", "later commits"] | None:
+        if self.person:
+            return "person"
+        if not self.outcome or not self.outcome.label:
+            return None
+        return "pull request" if self.outcome.has_posterior else "later commits"
+
+    @property
+    def pull_request_label(self) -> str | None:
+        return self.outcome.label if self.outcome and self.outcome.has_posterior else None
+
+
+def standings(
+    observations: Iterable[Observation], as_of: datetime | None = None, *, any_labeler: bool = False
+) -> defaultdict[str, Standing]:
+    """`observations` come oldest first."""
+    found = defaultdict[str, Standing](Standing)
+    for row in observations:
+        if as_of and parse_time(row.observed_at) > as_of:
+            continue
+        standing, trusted = found[row.session_id], row.ours or any_labeler
+        premature = bool(as_of and row.valid_at and parse_time(row.valid_at) > as_of)
+        if row.by_person:
+            standing.person = standing.person if premature else row
+        elif trusted or standing.foreign or not standing.automatic:
+            standing.automatic, standing.foreign, standing.premature = row, not trusted, premature
+    return found

@@ -1,0 +1,56 @@
+"""Where the archive, GitHub and the clones are. Each option serves the command line and the Launchpad."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class ArchiveOptions(Options):
+    archive_dir: str | None = Field(
+        None, description="The archive's root. Default: $DAYDREAM_ARCHIVE_DIR, else ~/.daydream/archive."
+    )
+    cache_dir: str | None = Field(
+        None, description="The cache of evidence, progress and records. Default: ~/.daydream/harvest-cache."
+    )
+
+    def archive_root(self) -> Path:
+        return absolute(self.archive_dir or os.environ.get("DAYDREAM_ARCHIVE_DIR") or "~/.daydream/archive")
+
+    def cache_root(self) -> Path:
+        return absolute(self.cache_dir or "~/.daydream/harvest-cache")
+
+
+class GitHubOptions(Options):
+    github_api_url: str | None = Field(
+        None, description="The GitHub server's API. Default: $GITHUB_API_URL, else https://api.github.com."
+    )
+    gh_spacing_sec: float = Field(
+        0.8, ge=0, le=3600, description="Seconds between GitHub requests, each of which covers many runs."
+    )
+    github_recording: str | None = Field(
+        None, description="A folder of recorded evidence to read in place of GitHub, as the demo makes."
+    )
+
+
+class CloneOptions(Options):
+    repo_clone_root: str | None = Field(None, description="Where clones are kept. Default: CACHE_DIR/repos.")
+
+
+class SweepOptions(Options):
+    refresh: bool = Field(False, description="Ask GitHub about every run, and not only those that can still change.")
+
+
+def absolute(path: str) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def problems(error: ValidationError, spell: Callable[[str], str] = str) -> str:
+    """Pydantic's complaints on one line, each naming its option."""
+    complaints = ((".".join(map(str, e["loc"])), e["msg"].removeprefix("Value error, ")) for e in error.errors())
+    return "; ".join(f"{spell(name)}: {message}" if name else message for name, message in complaints)
