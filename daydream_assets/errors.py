@@ -1,6 +1,24 @@
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+MOST_CAUSES, MOST_SESSIONS = 20, 3
+
+
 class DaydreamError(Exception):
     """A fault that the user can act on. Its message is shown in place of a traceback."""
 
 
 class DamagedRun(DaydreamError):
     """One run cannot be read. The others go on."""
+
+
+def by_cause(failures: Mapping[str, str]) -> Iterator[str]:
+    """A line for each cause, since one cause often fails many runs."""
+    sessions_of = defaultdict(list)
+    for session_id, cause in sorted(failures.items()):
+        sessions_of[cause].append(session_id)
+    for cause, sessions in list(sessions_of.items())[:MOST_CAUSES]:
+        others = f" and {len(sessions) - MOST_SESSIONS:,} more" if len(sessions) > MOST_SESSIONS else ""
+        yield f"{', '.join(sessions[:MOST_SESSIONS])}{others}: {cause}"
+    if len(sessions_of) > MOST_CAUSES:
+        yield f"There are {len(sessions_of) - MOST_CAUSES:,} more causes; the command line's --json lists every run."

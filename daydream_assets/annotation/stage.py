@@ -106,6 +106,8 @@ class _Assessor:
                 assessed[key] = self._annotation(self._runs[key])
             except DamagedRun as error:
                 errors |= {key: str(error)} if key in asked else {}
+        self._store.annotation_errors.discard(assessed)
+        self._store.annotation_errors.put(errors)
         return assessed, errors
 
     def remember(self, appended: Mapping[str, str]) -> None:

@@ -1,6 +1,5 @@
 """Harvest and annotation in one call, as the command line and the `sync` asset run them."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -30,11 +29,6 @@ class Sweep:
     def errors(self) -> dict[str, str]:
         return self.harvested.errors | self.annotated.errors
 
-    @property
-    def not_visible(self) -> Counter[str]:
-        """Runs by repository."""
-        return Counter(look.hidden for look in self.harvested.looks.values() if look.hidden)
-
     def counts(self) -> dict[str, int]:
         done = self.harvested.looks.keys() & self.annotated.annotations.keys()
         changed, dry_run = len(done.intersection(self.annotated.changed)), self.harvester.dry_run
@@ -45,7 +39,7 @@ class Sweep:
             "skipped": len(done) - changed,
             "errors": len(self.errors),
             "aborted": int(self.harvested.stopped is not None),
-            "not_visible": self.not_visible.total(),
+            "not_visible": self.harvested.not_visible.total(),
             "not_reached": len(self.sessions) - len(done) - len(self.errors),
             "others_updated": len(self.annotated.changed) - changed,
         }

@@ -1,1 +1,85 @@
-def demo() -> None: ...
+import shlex
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from daydream_assets.cli.build import show_counts
+from daydream_assets.cli.terminal import note, show
+from daydream_assets.errors import DaydreamError
+from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
+
+if TYPE_CHECKING:
+    from daydream_assets.archive import Archive
+
+MARKER = ".daydream-demo"
+FOLDERS = ("archive", "github", "cache", "dagster", "corpus")
+
+
+def demo(*, folder: Annotated[Path, Parameter(name="--dir")] = Path("data/demo")) -> None:
+    """Run the whole pipeline through Dagster on a small sample archive, with no network and no key.
+
+    Args:
+        folder: Where the sample and its corpus go. A second run keeps the labels that you gave.
+    """
+    from daydream_assets.archive import Archive
+    from daydream_assets.defs import instance, tour
+
+    root = absolute(str(folder))
+    _make_sample(root)
+    where = ArchiveOptions(archive_dir=str(root / "archive"), cache_dir=str(root / "cache"))
+    archive, out = Archive(where), str(root / "corpus" / "daydream.jsonl")
+    note("Running harvest, annotation, label, training_record, corpus and lineage in Dagster…")
+    chosen = {"archive": where, "github": GitHubOptions(github_recording=str(root / "github"))}
+    with instance.enter_home(root / "dagster", chosen, out) as dagster:
+        lineage = tour.materialize_everything(dagster, archive, out)
+    example = _show_outcomes(archive)
+    if lineage:
+        show_counts(lineage.counts)
+        show(f"Wrote {folder / 'corpus' / 'daydream.jsonl'}, with schema.json and lineage.json.")
+    _show_next_steps(folder, example)
+
+
+def _make_sample(root: Path) -> None:
+    from daydream_assets.demo.stories import demo_world
+    from daydream_assets.demo.world import World
+    from daydream_assets.harvest.github import recording
+
+    if not (root / MARKER).exists() and (taken := [name for name in FOLDERS if (root / name).exists()]):
+        raise DaydreamError(f"{root / taken[0]} exists and is not the demo's; name another folder with --dir.")
+    root.mkdir(parents=True, exist_ok=True)
+    (root / MARKER).touch()
+    world = World(root)
+    if not (world.github / recording.FILE).exists() or not world.archive.exists():
+        for unfinished in (world.archive, world.github):
+            shutil.rmtree(unfinished, ignore_errors=True)
+        demo_world(world)
+
+
+def _show_outcomes(archive: "Archive") -> str:
+    """One run for each different reason. Returns a session to look into."""
+    from daydream_assets.annotation.values import Annotation
+    from daydream_assets.cli.explain import EVIDENCE
+
+    examples = {}
+    for row in archive.observations():
+        if annotation := Annotation.from_row(row):
+            kinds = sorted({each.evidence for each in annotation.rubric.findings} - {"not_posted"})
+            why = "; ".join(EVIDENCE[kind] for kind in kinds) or annotation.rubric.reason
+            examples[annotation.label or "no label", why] = row.session_id[:8]
+    show("\nWhat became of the sample's reviews, one of each kind:")
+    for (label, why), prefix in sorted(examples.items()):
+        show(f"  {prefix}  {label:9}  {why}")
+    show()
+    return examples[min(examples)]
+
+
+def _show_next_steps(folder: Path, example: str) -> None:
+    archive, home = (shlex.quote(str(folder / name)) for name in ("archive", "dagster"))
+    show(f"""
+Next, with `uv run` before each in a checkout:
+  See why a run got its label   daydream corpus explain {example} --archive-dir {archive}
+  Open all this in Dagster      daydream ui --home {home}
+  Use your own archive          daydream corpus harvest --archive-dir ~/.daydream/archive
+                                daydream corpus build --archive-dir ~/.daydream/archive --out data/daydream.jsonl""")

@@ -56,13 +56,13 @@ def _run_until_interrupted(sweep: "Sweep") -> bool:
 
 def _report(sweep: "Sweep", *, as_json: bool) -> None:
     note_failures(sweep.errors)
-    if sweep.not_visible:
-        places = ", ".join(f"{slug} ({runs})" for slug, runs in sorted(sweep.not_visible.items()))
-        note(
-            f"GitHub showed nothing for some runs in {places}. Either they were deleted, or the token cannot see them: "
-            "check its repository scope, and that it is authorised for the organisation's SSO."
-        )
+    for hint in sweep.harvested.visibility_hint():
+        note(hint)
     if sweep.harvested.stopped:
         note(f"The sweep stopped early and kept what it had done: {sweep.harvested.stopped}.")
-    details = {"failures": sweep.errors, "not_visible_in": sweep.not_visible, "stopped": sweep.harvested.stopped}
+    details = {
+        "failures": sweep.errors,
+        "not_visible_in": sweep.harvested.not_visible,
+        "stopped": sweep.harvested.stopped,
+    }
     print(json.dumps(sweep.counts() | (details if as_json else {})))

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Annotated
@@ -10,11 +9,11 @@ from typing import Annotated
 from cyclopts import CycloptsError, Parameter
 from pydantic import ValidationError
 
+from daydream_assets.errors import by_cause
 from daydream_assets.options import ArchiveOptions, problems
 from daydream_assets.progress import Progress, quiet
 
 FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
-MOST_CAUSES_SHOWN = 20
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 FLAT = Parameter(name="*")
 Where = Annotated[ArchiveOptions | None, FLAT]
@@ -30,15 +29,8 @@ def note(text: str) -> None:
 
 
 def note_failures(failures: Mapping[str, str]) -> None:
-    """A line for each cause, since one cause often fails many runs."""
-    by_cause = defaultdict(list)
-    for session_id, cause in sorted(failures.items()):
-        by_cause[cause].append(session_id)
-    for cause, sessions in list(by_cause.items())[:MOST_CAUSES_SHOWN]:
-        others = f" and {len(sessions) - 3:,} more" if len(sessions) > 3 else ""
-        note(f"{', '.join(sessions[:3])}{others}: {cause}")
-    if len(by_cause) > MOST_CAUSES_SHOWN:
-        note(f"There are {len(by_cause) - MOST_CAUSES_SHOWN:,} more causes; --json lists every run.")
+    for line in by_cause(failures):
+        note(line)
 
 
 def usage_problem(error: CycloptsError) -> str:

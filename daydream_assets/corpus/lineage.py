@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from daydream_assets.corpus.options import Filters
+
 
 class Counts(BaseModel):
     model_config = ConfigDict(defer_build=True)
@@ -38,6 +40,9 @@ class Lineage(BaseModel):
     options: dict[str, Any]
     counts: Counts
     files: list[FileHash]
+
+    def filters(self) -> Filters:
+        return Filters.model_validate({name: self.options[name] for name in self.options.keys() & Filters.model_fields})
 
 
 def set_hash(sessions: Iterable[str]) -> str:

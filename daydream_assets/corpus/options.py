@@ -43,7 +43,7 @@ class Filters(Options):
     @field_validator("label")
     @classmethod
     def _known_labels(cls, labels: list[str]) -> list[str]:
-        known, labels = get_args(PersonsOutcome), [label.lower() for label in labels]
+        known, labels = list(PersonsOutcome), [label.lower() for label in labels]
         if unknown := [label for label in labels if label not in known]:
             raise ValueError(f"{unknown[0]!r} is not one of {', '.join(known)}")
         return labels
@@ -72,7 +72,7 @@ class Filters(Options):
 
 class BuildOptions(Filters):
     out: str = Field("data/daydream.jsonl", description="The JSONL file. schema.json and lineage.json go beside it.")
-    stratify_by: Literal["stack"] | None = Field(None, description="Cap the number of records of each stack.")
+    stratify_by: str | None = Field(None, pattern="^stack$", description="`stack` caps the records of each stack.")
     max_stack_share: float = Field(0.6, gt=0, le=1, description="That cap, as a share of the records before it.")
     dry_run: bool = Field(False, description="Count the records and write no file.")
     emit_schema_only: bool = Field(False, description="Write only schema.json, without reading the archive.")

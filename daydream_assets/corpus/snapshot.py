@@ -36,7 +36,7 @@ class Snapshot:
         self.runs, self.damaged, _ = archive.listing()
         # Licences and parents are the newest known, even in a pinned build.
         known = Repositories((parse_time(at), facts) for facts, at in self._sightings.items())
-        self._bars = Bars(archive, known, filters.allow_copyleft)
+        self.bars = Bars(archive, known, filters.allow_copyleft)
 
     @property
     def as_of(self) -> datetime:
@@ -50,7 +50,7 @@ class Snapshot:
         )
 
     def clearance(self, run: Run) -> Clearance:
-        return self._bars.clearance(run.repository_names)
+        return self.bars.clearance(run.repository_names)
 
     def pull(self, run: Run) -> PullLink | None:
         """As the observation in force knew it: the index's own link can be made after the pinned time."""

@@ -1,5 +1,6 @@
 """The harvest stage: decide which runs need a look, gather their evidence, and keep it."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -36,6 +37,18 @@ class Harvested:
     asked: list[str] = field(default_factory=list)  # the runs looked at this time
     unreached: list[str] = field(default_factory=list)
     stopped: str | None = None  # why some were not reached
+
+    @property
+    def not_visible(self) -> Counter[str]:
+        """Runs by repository."""
+        return Counter(look.hidden for look in self.looks.values() if look.hidden)
+
+    def visibility_hint(self) -> Iterator[str]:
+        if places := ", ".join(f"{slug} ({runs})" for slug, runs in sorted(self.not_visible.items())):
+            yield (
+                f"GitHub showed nothing for some runs in {places}. Either they were deleted, or the token cannot "
+                "see them: check its repository scope, and that it is authorised for the organisation's SSO."
+            )
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from msgspec import Struct
 
 from daydream_assets.archive import Archive
-from daydream_assets.cache import Shelf, digest, open_cache
+from daydream_assets.cache import Shelf, again_if_cache_cleared, digest, open_cache
 from daydream_assets.harvest.evidence import Evidence, PullKey, Repository
 
 
@@ -40,10 +40,18 @@ class Store:
         # Evidence follows an archive that moves. Progress does not, since a copy has its own.
         self.suffix = digest(str(archive.root))
         self.swept = Shelf(db, f"swept_{self.suffix}", bool)  # finished by a sweep that has not ended
-        self.errors = Shelf(db, f"errors_{self.suffix}", str)
+        self.errors = Shelf(db, f"errors_{self.suffix}", str)  # why a run's last look failed
+        self.annotation_errors = Shelf(db, f"annotation_errors_{self.suffix}", str)
 
 
 @contextmanager
 def open_store(archive: Archive) -> Iterator[Store]:
     with open_cache(archive.cache / "evidence-1.db") as db:
         yield Store(db, archive)
+
+
+@again_if_cache_cleared
+def session_errors(archive: Archive) -> dict[str, str]:
+    with open_store(archive) as store:
+        errors = store.annotation_errors.all() | store.errors.all()
+    return {key: errors[key] for key in archive.session_ids() if key in errors}

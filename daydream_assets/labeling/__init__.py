@@ -1,5 +1,10 @@
 """A person's label, and which outcome stands at a given time."""
 
-from typing import Literal
+from enum import StrEnum
 
-PersonsOutcome = Literal["accepted", "contested", "rejected", "unknown"]
+
+class PersonsOutcome(StrEnum):
+    accepted = "accepted"
+    contested = "contested"
+    rejected = "rejected"
+    unknown = "unknown"

@@ -1,0 +1,82 @@
+"""The corpus and its lineage."""
+
+from typing import Any
+
+import dagster as dg
+
+from daydream_assets.corpus.build import Built, build
+from daydream_assets.corpus.lineage import Lineage
+from daydream_assets.corpus.options import BuildOptions
+from daydream_assets.corpus.output import Output, changed_files
+from daydream_assets.corpus.selection import RULES
+from daydream_assets.defs.resources import ArchiveResource
+from daydream_assets.defs.sessions import corpus_asset, sync, training_record
+from daydream_assets.errors import by_cause
+
+
+class BuildConfig(dg.Config, BuildOptions):
+    pass
+
+
+@corpus_asset(deps=[training_record, sync])
+def corpus(
+    context: dg.AssetExecutionContext, config: BuildConfig, archive: ArchiveResource
+) -> dg.MaterializeResult[None]:
+    """The selected runs as JSONL, with schema.json. By default, those that a pull request shows were accepted."""
+    output = Output(config.out)
+    if config.emit_schema_only:
+        if not config.dry_run:
+            output.write_schema()
+        return dg.MaterializeResult(metadata={"schema": dg.MetadataValue.path(output.schema)})
+    built = build(archive.open(), config)
+    for line in by_cause(built.damaged):
+        context.log.warning(line)
+    written = {} if config.dry_run else {"path": dg.MetadataValue.path(output.path)}
+    version = dg.DataVersion(built.lineage.files[0].sha256) if built.lineage else None
+    return dg.MaterializeResult(metadata=written | _metadata(built), data_version=version)
+
+
+@corpus_asset(deps=[corpus])
+def lineage(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+    """lineage.json, written from the metadata of the corpus's materialization."""
+    made = last_build(context.instance, context.run.run_id)
+    if not made:
+        return dg.MaterializeResult(metadata={"skipped": "The last build wrote no records, or there has been none."})
+    output, described = made
+    with output.lock():
+        if changed := changed_files(output.path.parent, described):
+            raise dg.Failure(f"{', '.join(changed)} changed after the build; materialize corpus again.")
+        output.write_lineage(described)
+    path = dg.MetadataValue.path(output.lineage)
+    return dg.MaterializeResult(metadata={"path": path, "trajectory_set_hash": described.trajectory_set_hash})
+
+
+def corpus_metadata(instance: dg.DagsterInstance, run_id: str) -> dict[str, Any]:
+    """Of that run's own build, else of the latest."""
+    records = instance.fetch_materializations(corpus.key, limit=100).records
+    record = next((each for each in records if each.run_id == run_id), records[0] if records else None)
+    metadata = record.asset_materialization.metadata if record and record.asset_materialization else {}
+    return {name: entry.value for name, entry in metadata.items()}
+
+
+def last_build(instance: dg.DagsterInstance, run_id: str) -> tuple[Output, Lineage] | None:
+    """None if it wrote no records."""
+    made = corpus_metadata(instance, run_id)
+    return (Output(made["path"]), Lineage.model_validate(made["lineage"])) if "lineage" in made else None
+
+
+def _metadata(built: Built) -> dict[str, Any]:
+    counts = built.counts
+    dropped = [{"runs": runs, "rule": rule, "meaning": RULES[rule]} for rule, runs in counts.dropped.items()]
+    return {
+        "dagster/row_count": counts.emitted,
+        **counts.model_dump(exclude={"dropped"}),
+        "dropped": _table(dropped),
+        "damaged": dg.MetadataValue.json(built.damaged),
+        "preview": _table([{"session_id": key, "label": label} for key, label in built.preview.items()]),
+        **({"lineage": dg.MetadataValue.json(built.lineage.model_dump())} if built.lineage else {}),
+    }
+
+
+def _table(rows: list[dict[str, Any]]) -> dg.MetadataValue[Any]:
+    return dg.MetadataValue.table([dg.TableRecord(row) for row in rows]) if rows else dg.MetadataValue.text("none")

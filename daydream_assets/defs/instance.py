@@ -1,0 +1,69 @@
+"""A lasting Dagster instance for one archive."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import yaml
+from platformdirs import user_data_path
+
+from daydream_assets.archive import Archive
+from daydream_assets.archive.rows import SESSION_ID
+from daydream_assets.cache import digest
+from daydream_assets.defs import settings
+from daydream_assets.defs.internals import PooledSqliteEventLog
+from daydream_assets.errors import DaydreamError
+from daydream_assets.files import write_whole
+from daydream_assets.options import Options, absolute
+
+PARTITIONS = "session"
+INSTANCE = {
+    "telemetry": {"enabled": False},
+    "concurrency": {"runs": {"max_concurrent_runs": 1}},
+    "event_log_storage": {
+        "module": PooledSqliteEventLog.__module__,
+        "class": PooledSqliteEventLog.__name__,
+        "config": {"base_dir": {"env": "DAGSTER_HOME"}},
+    },
+}
+
+
+def usual_home(archive_root: Path) -> Path:
+    return user_data_path("daydream-assets") / "instances" / f"{archive_root.name}-{digest(str(archive_root))[:8]}"
+
+
+def enter_home(home: Path, chosen: Mapping[str, Options], out: str = "corpus/daydream.jsonl") -> dg.DagsterInstance:
+    """Make the home if need be, put `chosen` into its settings, and point this process and its children at it."""
+    home.mkdir(parents=True, exist_ok=True)
+    if not (home / "dagster.yaml").exists():
+        write_whole(home / "dagster.yaml", yaml.safe_dump(INSTANCE).encode())
+    _update_settings(home / settings.FILE, {section: _given(options) for section, options in chosen.items()}, out)
+    os.environ.update(DAGSTER_HOME=str(home), DAGSTER_DISABLE_TELEMETRY="1")
+    return dg.DagsterInstance.from_config(str(home))
+
+
+def _given(options: Options) -> dict[str, Any]:
+    given = options.model_dump(exclude_unset=True)
+    return {name: str(absolute(value)) if name in settings.PATHS else value for name, value in given.items()}
+
+
+def _update_settings(path: Path, chosen: Mapping[str, Mapping[str, Any]], out: str) -> None:
+    if path.exists():
+        held, wanted = settings.load_settings(path).archive.archive_dir, chosen["archive"].get("archive_dir")
+        if held and wanted and Path(held).exists() and Path(held).resolve() != Path(wanted):
+            raise DaydreamError(f"The instance in {path.parent} belongs to the archive {held}; name another --home.")
+    saved = (yaml.safe_load(path.read_bytes()) or {}) if path.exists() else {}
+    start = saved or {"build": {"out": out}}
+    updated = start | {section: (start.get(section) or {}) | dict(new) for section, new in chosen.items() if new}
+    if updated != saved:  # writing loses a person's comments
+        write_whole(path, yaml.safe_dump(updated).encode())
+
+
+def register_sessions(instance: dg.DagsterInstance, archive: Archive, most: int | None = None) -> list[str]:
+    """Returns every key, in the order of registration."""
+    known = set(instance.get_dynamic_partitions(PARTITIONS))
+    new = [key for key in archive.session_ids() if key not in known and SESSION_ID.fullmatch(key)]
+    instance.add_dynamic_partitions(PARTITIONS, new[:most])
+    return list(instance.get_dynamic_partitions(PARTITIONS))

@@ -1,0 +1,122 @@
+"""The assets that are partitioned by session, and `sync`, which runs them for any scattered set."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import dagster as dg
+from pydantic import Field
+
+from daydream_assets.annotation.stage import annotate
+from daydream_assets.annotation.sweep import Sweep
+from daydream_assets.defs import metadata
+from daydream_assets.defs.instance import PARTITIONS, register_sessions
+from daydream_assets.defs.internals import SessionPartitions, range_held
+from daydream_assets.defs.resources import ArchiveResource, ClonesResource, GitHubResource
+from daydream_assets.errors import by_cause
+from daydream_assets.harvest.stage import Harvested, Harvester
+from daydream_assets.labeling import PersonsOutcome
+from daydream_assets.labeling.person import record_label
+from daydream_assets.options import SweepOptions
+
+SESSION = SessionPartitions(name=PARTITIONS)
+# Dagster takes a range only if every asset in the run has this policy, unpartitioned ones too.
+corpus_asset = partial(dg.asset, group_name="review_corpus", backfill_policy=dg.BackfillPolicy.single_run())
+session_asset = partial(corpus_asset, partitions_def=SESSION)
+
+
+class HarvestConfig(dg.Config, SweepOptions):
+    pass
+
+
+class SyncConfig(HarvestConfig):
+    sessions: list[str] | None = Field(None, description="Only these session ids. Default: all that can still change.")
+
+
+class LabelConfig(dg.Config):
+    outcome: PersonsOutcome | None = Field(
+        None, description="Your own label, for one session. It wins over all others."
+    )
+
+
+@corpus_asset()
+def sync(
+    context: dg.AssetExecutionContext,
+    config: SyncConfig,
+    archive: ArchiveResource,
+    github: GitHubResource,
+    clones: ClonesResource,
+) -> Iterator[dg.AssetMaterialization | dg.MaterializeResult[None]]:
+    """Start here. Registers new runs, then harvests, annotates and labels all that can still change."""
+    opened = archive.open()
+    keys = set(register_sessions(context.instance, opened))
+    harvester = Harvester(opened, github.options(), clones.options(), config.refresh)
+    sweep = Sweep(harvester, opened.session_ids() if config.sessions is None else config.sessions).run()
+    # An event costs more than the work on a session, so the untouched ones get none.
+    touched = {*sweep.harvested.asked, *sweep.annotated.changed, *sweep.errors, *(config.sessions or ())}
+    reported = sorted(touched.intersection(keys).difference(sweep.harvested.unreached))
+    stages = {
+        "harvest": metadata.of_harvest(sweep.harvested),
+        "annotation": metadata.of_annotation(sweep.annotated, sweep.errors),
+        "label": metadata.of_label(opened, reported),
+        "training_record": metadata.of_training_record(opened, reported),
+    }
+    for stage, by_session in stages.items():
+        for key in (key for key in reported if key in by_session):
+            yield dg.AssetMaterialization(stage, partition=key, metadata=by_session[key])
+    _report_trouble(context, sweep.harvested)
+    yield dg.MaterializeResult(metadata=sweep.counts())
+
+
+@session_asset(deps=[sync])
+def harvest(
+    context: dg.AssetExecutionContext,
+    config: HarvestConfig,
+    archive: ArchiveResource,
+    github: GitHubResource,
+    clones: ClonesResource,
+) -> None:
+    """What became of the review: its pull request, threads and later commits, from GitHub and git."""
+    harvester = Harvester(archive.open(), github.options(), clones.options(), config.refresh)
+    harvested = harvester.harvest(context.partition_keys)
+    _report_trouble(context, harvested)
+    harvester.end_sweep(harvested)
+    _describe(context, metadata.of_harvest(harvested))
+
+
+@session_asset(deps=[harvest])
+def annotation(context: dg.AssetExecutionContext, archive: ArchiveResource) -> None:
+    """The automatic outcome and the reward, appended to the archive's index when they change."""
+    annotated = annotate(archive.open(), context.partition_keys)
+    _describe(context, metadata.of_annotation(annotated, annotated.errors))
+
+
+@session_asset(deps=[annotation])
+def label(context: dg.AssetExecutionContext, config: LabelConfig, archive: ArchiveResource) -> None:
+    """The outcome that stands. To overrule it, open the Launchpad for one session and set `outcome`."""
+    opened, keys = archive.open(), context.partition_keys
+    if config.outcome:
+        if len(keys) != 1:
+            raise dg.Failure(
+                f"A person's outcome is for one session, but {len(keys)} are selected.", allow_retries=False
+            )
+        record_label(opened, opened.find(keys[0]), config.outcome)
+    _describe(context, metadata.of_label(opened, keys))
+
+
+@session_asset(deps=[label])
+def training_record(context: dg.AssetExecutionContext, archive: ArchiveResource) -> None:
+    """The costly part of the session's record (context, review and spans), kept ready for builds."""
+    _describe(context, metadata.of_training_record(archive.open(), context.partition_keys))
+
+
+def _describe(context: dg.AssetExecutionContext, by_session: metadata.BySession) -> None:
+    with range_held(context):
+        for key in context.partition_keys:
+            context.add_asset_metadata(by_session[key], partition_key=key)
+
+
+def _report_trouble(context: dg.AssetExecutionContext, harvested: Harvested) -> None:
+    for line in (*by_cause(harvested.errors), *harvested.visibility_hint()):
+        context.log.warning(line)
+    if harvested.stopped:
+        raise dg.Failure(f"{len(harvested.unreached)} sessions were not reached: {harvested.stopped}.")
