@@ -1,0 +1,65 @@
+"""Where state lives, and how it is read and written."""
+
+import hashlib
+import os
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from daydreamd.errors import DaydreamError
+
+FORMAT = 1
+
+
+def home() -> Path:
+    folder = Path(os.environ.get("DAYDREAMD_HOME") or "~/.daydreamd").expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def shipped(name: str) -> Path:
+    """A folder at the top of the repository, which a wheel carries inside the package."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
+def digest(*texts: str) -> str:
+    return hashlib.sha256("\n".join(texts).encode(errors="replace")).hexdigest()
+
+
+def read_text(path: Path) -> str:
+    """A file that a person saved, with any editor."""
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_text(path: Path, text: str) -> None:
+    """Readers, and whoever comes after a crash, see the old file or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft.write_bytes(text.encode(errors="replace"))
+    draft.replace(path)
+
+
+def check_format(found: object, path: Path) -> None:
+    if found != FORMAT:
+        raise DaydreamError(f"{path} has format {found}, and this release reads format {FORMAT}. Upgrade daydreamd.")
+
+
+@contextmanager
+def database(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
+    """One transaction, on a connection of its own so that any thread may open one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as connection, connection:
+            if version := connection.execute("PRAGMA user_version").fetchone()[0]:
+                check_format(version, path)
+            else:
+                connection.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {FORMAT}; COMMIT")
+            yield connection
+    except sqlite3.DatabaseError as error:
+        raise DaydreamError(f"{path}: {error}") from error
