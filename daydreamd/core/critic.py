@@ -1,0 +1,30 @@
+"""A second model's word on an answer."""
+
+from collections.abc import Sequence
+
+from daydreamd.core import prompts
+from daydreamd.core.ledger import Verdict
+from daydreamd.core.records import Answer, Unit
+
+UNJUDGED = "critic_unsure"
+_FAULTS = ("restates_claim", "unsupported", "generic", "not_checkable", "already_known")
+_VERDICTS_SHOWN = 30
+
+
+def critic_prompt(unit: Unit, answer: Answer, verdicts: Sequence[Verdict]) -> str:
+    proposal = f"Connection: {answer.connection}\nMechanism: {answer.mechanism}\nCheck: {answer.testable_implication}"
+    earlier = "\n".join(map(_line, verdicts[-_VERDICTS_SHOWN:])) or "None yet."
+    return prompts.fill("critic", note_a=unit.text_a, note_b=unit.text_b, proposal=proposal, verdicts=earlier)
+
+
+def read_verdict(reply: str) -> tuple[bool, str]:
+    """Whether to keep the answer, and why. A critic that gives no verdict kills nothing."""
+    found = prompts.find_object(reply, "verdict") or {}
+    verdict, reason = (str(found.get(key)).strip().lower() for key in ("verdict", "reason"))
+    if verdict == "kill":
+        return False, reason if reason in _FAULTS else "generic"
+    return True, "ok" if verdict == "keep" else UNJUDGED
+
+
+def _line(verdict: Verdict) -> str:
+    return f"- {' and '.join(['KEEP'] * verdict.keep + ['KNOWN'] * verdict.known)}: {verdict.connection}"

@@ -1,0 +1,55 @@
+"""The gate against dreams that a note already states, or that another dream already had."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from daydreamd.core.embedding import Embedder, Vectors, embed_cached
+from daydreamd.core.ingest import Corpus
+from daydreamd.core.passages import passages, without_templates
+from daydreamd.core.records import Outcome
+from daydreamd.core.terms import counted, stems
+
+THRESHOLD = 0.85
+_BATCH = 50_000
+
+
+def mark_duplicates(
+    outcomes: Sequence[Outcome], corpus: Corpus, earlier: Sequence[str], embedder: Embedder | None
+) -> None:
+    """Of two alike in one night, the first stays."""
+    dreams = [
+        (outcome, outcome.answer.connection) for outcome in outcomes if outcome.status == "survivor" and outcome.answer
+    ]
+    if not dreams:
+        return
+    ideas = [idea for _, idea in dreams]
+    noted = (passage for text in without_templates([doc.text for doc in corpus]) if text for passage in passages(text))
+    for reason, known in (("in_a_note", noted), ("earlier_dream", iter(earlier))):
+        for index, twin in _twins(ideas, known, embedder):
+            _mark(dreams[index][0], reason, twin)
+    for later, first in zip(*np.nonzero(np.tril(_cosines(ideas, ideas, embedder), -1) > THRESHOLD), strict=True):
+        if dreams[first][0].status == "survivor":
+            _mark(dreams[later][0], "same_night", ideas[first])
+
+
+def _mark(outcome: Outcome, reason: str, twin: str) -> None:
+    if outcome.status == "survivor":
+        outcome.status, outcome.reason, outcome.detail = "duplicate", reason, twin[:300]
+
+
+def _twins(ideas: Sequence[str], known: Iterator[str], embedder: Embedder | None) -> Iterator[tuple[int, str]]:
+    while batch := list(islice(known, _BATCH)):
+        for index, cosines in enumerate(_cosines(ideas, batch, embedder)):
+            if cosines.max() > THRESHOLD:
+                yield index, batch[cosines.argmax()]
+
+
+def _cosines(ours: Sequence[str], theirs: Sequence[str], embedder: Embedder | None) -> Vectors:
+    if embedder:
+        vectors = embed_cached(embedder, [*ours, *theirs]).astype(np.float32)
+        return vectors[: len(ours)] @ vectors[len(ours) :].T
+    counts = normalize(counted(map(stems, [*ours, *theirs])))
+    return np.asarray((counts[: len(ours)] @ counts[len(ours) :].T).toarray())

@@ -1,0 +1,152 @@
+"""A night as Markdown."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+from urllib.request import url2pathname
+
+from daydreamd.core.critic import UNJUDGED
+from daydreamd.core.ingest import Doc
+from daydreamd.core.ledger import Verdict
+from daydreamd.core.records import Answer, Outcome, Status, Unit
+from daydreamd.core.run import Row
+from daydreamd.redaction import redact
+
+CANNED = "The fake backend's answers are canned: no model read these notes."
+_STATUSES: dict[Status, str] = {
+    "survivor": "survived",
+    "killed": "killed",
+    "duplicate": "repeated",
+    "none": "no connection",
+    "refused": "refused",
+    "cut_off": "cut off",
+    "malformed": "unreadable",
+    "error": "failed",
+    "unasked": "left for another night",
+}
+_REASONS = {
+    "ok": "the critic kept it",
+    "critic_off": "no critic ran",
+    UNJUDGED: "the critic gave no verdict",
+    "quote_not_found": "a quote is not in its note",
+    "in_a_note": "a note already says it",
+    "earlier_dream": "an earlier night had it",
+    "same_night": "a dream above says it",
+}
+_MARKUP = re.compile(r"[\\`*\[\]<]|(?<=%)%|(?<!\w)[#_]")
+
+
+def summary(outcomes: Sequence[Outcome], cost_usd: float) -> str:
+    counts = Counter(outcome.status for outcome in outcomes)
+    pairs = ", ".join(f"{counts[status]} {label}" for status, label in _STATUSES.items() if counts[status]) or "none"
+    used = [usage for outcome in outcomes for usage in outcome.usage]
+    models = ", ".join(sorted({usage.model_id for usage in used})) or "none"
+    unpriced = sum(not usage.priced for usage in used)
+    unknown = f", plus {unpriced} calls at an unknown price" if unpriced else ""
+    return f"Pairs: {pairs}. Models: {models}. Cost: ${cost_usd:.2f}{unknown}."
+
+
+@dataclass
+class Morning:
+    metadata: Row
+    docs: Mapping[str, Doc]
+    units: Mapping[str, Unit]
+    outcomes: Sequence[Outcome]
+    verdicts: Mapping[str, Verdict]
+    folder: Path
+    compact: bool = False
+    anonymous: bool = False
+
+    def render(self) -> str:
+        return "\n\n".join([*self._head(), *self._survivors(), *self._set_aside(), *self._unanswered()]) + "\n"
+
+    def _head(self) -> Iterator[str]:
+        run, asked = self.metadata, len(self.outcomes) - len(self._having("unasked"))
+        yield f"# Morning of {run['created'][:10]}: {len(self._having('survivor'))} of {asked} pairs survived"
+        yield f"<!-- daydreamd run: {run['run_id']} | corpus: {run['vault']} | corpus_sha: {run['corpus_sha256']} -->"
+        if run["backend"] == "fake":
+            yield f"**{CANNED}**"
+        yield f"{run['n_docs']} notes. {_text(summary(self.outcomes, run['cost_usd']))}"
+        for why in sorted({outcome.detail for outcome in self._having("unasked")}):
+            yield "Stopped early." if self.anonymous else f"Stopped early. {_text(why)}"
+        if self._having("survivor"):
+            yield "Tick KEEP or KNOWN. `daydreamd review` records the ticks, and so does the next night."
+        else:
+            yield "Nothing survived this night." if self.outcomes else "No pair is left to ask until the notes change."
+
+    def _survivors(self) -> Iterator[str]:
+        ranked = sorted(self._having("survivor"), key=lambda outcome: outcome.reason == UNJUDGED)
+        for number, outcome in enumerate(ranked, 1):
+            yield from self._dream(f"## {number}.", outcome)
+
+    def _set_aside(self) -> Iterator[str]:
+        if outcomes := self._having("killed", "duplicate"):
+            yield (
+                f"<details><summary>{len(outcomes)} killed or repeated</summary>"
+                if self.compact
+                else "## Killed or repeated"
+            )
+            for number, outcome in enumerate(outcomes, 1):
+                yield from self._dream(f"### k{number}.", outcome)
+            if self.compact:
+                yield "</details>"
+
+    def _unanswered(self) -> Iterator[str]:
+        if outcomes := self._having("none", "refused", "cut_off", "malformed", "error"):
+            yield "## Pairs with no dream"
+            yield "\n".join(
+                f"- {self._sources(each)}: {_STATUSES[each.status]}{self._detail(each)}" for each in outcomes
+            )
+
+    def _dream(self, heading: str, outcome: Outcome) -> Iterator[str]:
+        if not (answer := outcome.answer):
+            return
+        dream = f"{self.metadata['run_id']}/{outcome.unit_id}"
+        yield f"{heading} {_text(answer.connection)}\n<!-- dream: {dream} | status: {outcome.status} -->"
+        yield f"**Mechanism.** {_text(answer.mechanism)}"
+        yield f"**Check this week.** {_text(answer.testable_implication)}"
+        yield from self._quotes(outcome, answer)
+        reason = _REASONS.get(outcome.reason, f"the critic found it {outcome.reason}")
+        score = self.units[outcome.unit_id].score
+        yield f"Sources: {self._sources(outcome)} · score {score:.2f} · {reason}{self._detail(outcome)}"
+        verdict = self.verdicts.get(dream, Verdict(dream, False, False, ""))
+        yield f"- [{' x'[verdict.keep]}] KEEP: worth acting on\n- [{' x'[verdict.known]}] KNOWN: not new to me"
+
+    def _quotes(self, outcome: Outcome, answer: Answer) -> list[str]:
+        if self.anonymous or outcome.reason == "quote_not_found":
+            return []
+        quotes = zip((answer.quote_a, answer.quote_b), self._notes(outcome), strict=True)
+        return [f"> “{_text(quoted)}” ({_text(doc.name)})" for quoted, doc in quotes]
+
+    def _detail(self, outcome: Outcome) -> str:
+        return f" ({_text(outcome.detail)})" if outcome.detail and not self.anonymous else ""
+
+    def _sources(self, outcome: Outcome) -> str:
+        return " and ".join("(redacted)" if self.anonymous else self._link(doc) for doc in self._notes(outcome))
+
+    def _link(self, doc: Doc) -> str:
+        if not doc.url:
+            return _text(doc.name)
+        target = quote(doc.url, safe="/:%?=&#")
+        if doc.url.startswith("file:"):
+            target = quote(os.fsencode(os.path.relpath(url2pathname(urlsplit(doc.url).path), self.folder)))
+        if self.metadata["kind"] != "obsidian" or re.search(r"[\[\]|#^<\n]|%%", doc.name):
+            return f"[{_text(doc.name)}]({target})"
+        wikilink = f"[[{doc.name.removesuffix('.md')}]]"
+        return wikilink if self.folder.is_relative_to(self.metadata["source"]) else f"{wikilink} ([open]({target}))"
+
+    def _notes(self, outcome: Outcome) -> tuple[Doc, Doc]:
+        unit = self.units[outcome.unit_id]
+        return self.docs[unit.note_a], self.docs[unit.note_b]
+
+    def _having(self, *statuses: Status) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.status in statuses]
+
+
+def _text(text: str) -> str:
+    """One line that cannot load an image, open a comment or tick a box."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(redact(text).text.split())).replace("\\<", "&lt;")

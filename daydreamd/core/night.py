@@ -1,0 +1,152 @@
+"""A night's four stages. The command line and the Dagster assets both call these, and each is safe to run twice."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from daydreamd.backends import Budget, Caller, Provider
+from daydreamd.core import prompts
+from daydreamd.core.asking import Asker, choose_models
+from daydreamd.core.duplicates import mark_duplicates
+from daydreamd.core.embedding import load_embedder
+from daydreamd.core.ingest import Corpus
+from daydreamd.core.ledger import Ledger
+from daydreamd.core.morning import Morning
+from daydreamd.core.options import Dream
+from daydreamd.core.pairing import choose
+from daydreamd.core.progress import Progress, unreported
+from daydreamd.core.ranking import rank
+from daydreamd.core.records import Outcome, Unit
+from daydreamd.core.review import review_before_replacing
+from daydreamd.core.run import Run
+from daydreamd.errors import DaydreamError
+from daydreamd.storage import digest, home, write_text
+
+NIGHTS_WITH_FROZEN_TEXTS = 7
+
+
+class Night(NamedTuple):
+    run: Run
+    outcomes: list[Outcome]
+    morning: str
+
+
+def dream(corpus: Corpus, options: Dream, provider: Provider, progress: Progress = unreported) -> Night:
+    run = freeze_notes(corpus, options)
+    pick_pairs(run, options, provider, progress)
+    outcomes = find_connections(run, options, provider, progress)
+    return Night(run, outcomes, write_morning(run, options))
+
+
+def plan(corpus: Corpus, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
+    """The units that a night would ask. Calls no model and records nothing."""
+    asked = Ledger.of(options.path, provider.name).asked(_generator(options, provider))
+    ranked = rank(corpus, load_embedder(options.embedder), seed=options.seed, asked=asked, progress=progress)
+    return choose(ranked, options.n, asked)
+
+
+def require_pairs(corpus: Corpus, options: Dream) -> None:
+    if len(corpus) < 2:
+        rules = Counter(skipped.rule for skipped in corpus.skipped)
+        left_out = "".join(f" Left out, {count}: {rule}." for rule, count in rules.items())
+        raise DaydreamError(f"A night needs two notes, and {options.path} has {len(corpus)}.{left_out}")
+
+
+def freeze_notes(corpus: Corpus, options: Dream) -> Run:
+    require_pairs(corpus, options)
+    run = Run.create(options.anonymise)
+    run.freeze(corpus)
+    run.record(kind=options.kind, source=str(options.path.resolve()), config=options.model_dump(mode="json"))
+    return run
+
+
+def pick_pairs(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
+    units = plan(run.corpus(), options, provider, progress)
+    run.write_rows("units.jsonl", (unit.model_dump() for unit in units))
+    run.record(seed=options.seed)
+    return units
+
+
+def find_connections(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Outcome]:
+    corpus, ledger = run.corpus(), Ledger.of(options.path, provider.name)
+    _prepare_out(options)
+    caller = Caller(provider, Budget(options.budget_usd, options.unpriced_calls))
+    asker = Asker(caller, choose_models(options, provider), list(ledger.verdicts().values()))
+    with FileLock(home() / "locks" / ledger.vault):  # an overlapping night waits, then finds the answers saved
+        outcomes = asker.ask_all(units_of(run), options.concurrency, progress)
+    mark_duplicates(outcomes, corpus, ledger.dreams(except_run=run.id), load_embedder(options.embedder))
+    _record_outcomes(run, asker, outcomes)
+    run.record(vault=ledger.vault, generator=_generator(options, provider))
+    if outcomes and all(outcome.status in ("error", "unasked") for outcome in outcomes):
+        raise DaydreamError(f"{outcomes[0].detail}\nNo pair got an answer, so {options.out} was not written.")
+    return outcomes
+
+
+def write_morning(run: Run, options: Dream) -> str:
+    """Only now do the pairs count as asked."""
+    docs, units = {doc.id: doc for doc in run.corpus()}, {unit.unit_id: unit for unit in units_of(run)}
+    outcomes, ledger, out = outcomes_of(run), Ledger(run.metadata["vault"]), options.out.resolve()
+    review_before_replacing(out)
+    morning = Morning(run.metadata, docs, units, outcomes, ledger.verdicts(), run.private, options.compact)
+    write_text(run.private / "morning.md", morning.render())
+    morning.folder, morning.anonymous = out.parent, run.anonymised
+    write_text(out, text := morning.render())
+    dreams = {f"{run.id}/{outcome.unit_id}": outcome.answer.connection for outcome in outcomes if outcome.answer}
+    ledger.add_night(run.id, _asked(morning), dreams)
+    for old in ledger.runs()[:-NIGHTS_WITH_FROZEN_TEXTS]:
+        Run(old).drop_frozen_texts()
+    return text
+
+
+def units_of(run: Run) -> list[Unit]:
+    return [Unit.model_validate(row) for row in run.read_rows("units.jsonl")]
+
+
+def outcomes_of(run: Run) -> list[Outcome]:
+    return [Outcome.model_validate(row) for row in run.read_rows("outcomes.jsonl")]
+
+
+def failure(outcomes: Sequence[Outcome]) -> str | None:
+    """Why the backend gave up partway, if it did. A spent budget is no failure."""
+    return next((outcome.detail for outcome in outcomes if outcome.reason == "fatal"), None)
+
+
+def _prepare_out(options: Dream) -> None:
+    """Before any money is spent, and so that tonight's critic sees the ticks."""
+    review_before_replacing(options.out)
+    options.out.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(options.out.parent, os.W_OK):
+        raise DaydreamError(f"Cannot write to {options.out.parent}.")
+
+
+def _record_outcomes(run: Run, asker: Asker, outcomes: Sequence[Outcome]) -> None:
+    run.write_rows("outcomes.jsonl", (outcome.model_dump() for outcome in outcomes))
+    run.write_rows("responses.jsonl", sorted(asker.responses, key=lambda response: response["unit_id"]))
+    used = [usage for outcome in outcomes for usage in outcome.usage]
+    run.record(
+        backend=asker.caller.provider.name,
+        models={
+            role: {"alias": alias, "model_ids": sorted({usage.model_id for usage in used if usage.role == role})}
+            for role, alias in asker.models._asdict().items()
+        },
+        prompts={name: digest(prompts.source(name)) for name in ("generate", "critic")},
+        counts=dict(Counter(outcome.status for outcome in outcomes)),
+        cost_usd=round(asker.caller.budget.spent_usd, 6),
+    )
+
+
+def _asked(morning: Morning) -> Iterator[tuple[str, str, str]]:
+    """Both the texts sent and the whole notes. A pair that one model could not finish stays open to others."""
+    for outcome in morning.outcomes:
+        if outcome.status not in ("error", "unasked"):
+            unit = morning.units[outcome.unit_id]
+            only_model = morning.metadata["generator"] if outcome.status in ("cut_off", "malformed") else ""
+            yield *unit.texts, only_model
+            yield digest(morning.docs[unit.note_a].text), digest(morning.docs[unit.note_b].text), only_model
+
+
+def _generator(options: Dream, provider: Provider) -> str:
+    return f"{provider.name}:{options.model or provider.default_model}"

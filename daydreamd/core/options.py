@@ -1,0 +1,108 @@
+"""A night's options, declared once for the command line, config files and Dagster."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from daydreamd.backends.budget import DEFAULT_UNPRICED_CALLS, DEFAULT_USD
+from daydreamd.errors import DaydreamError
+from daydreamd.storage import read_text
+
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+Patterns = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]
+
+
+class _Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class SourceOptions(_Options):
+    kind: str = "markdown"
+    """The adapter: markdown, obsidian, claude-memory, zotero, codebase, reviews, arxiv, synth, or a plugin's."""
+    exclude: Patterns = []
+    """A glob for any part of a note's path, in any letter case. Repeatable; adds to the built-in ones."""
+
+
+class BackendOptions(_Options):
+    backend: str = "claude-cli"
+    """The provider: claude-cli, anthropic, openrouter, ollama, fake, or a plugin's."""
+    model: str | None = None
+    """The model for every role that is given no other. Unset, the backend chooses."""
+    critic_model: str | None = None
+    """The critic's model."""
+    cards_model: str | None = None
+    """Has no effect on a night, which sends notes and makes no cards."""
+    budget_usd: float = Field(DEFAULT_USD, ge=0)
+    """Stop before spending more than this."""
+    unpriced_calls: int = Field(DEFAULT_UNPRICED_CALLS, ge=1)
+    """The most calls to a paid model whose price is unknown."""
+    concurrency: int = Field(4, ge=1, le=64)
+    """Calls at a time."""
+
+
+class NightOptions(_Options):
+    out: UserPath = Path("morning.md")
+    """Where to write the morning."""
+    n: int = Field(40, ge=1)
+    """Pairs to ask about."""
+    embedder: str = "minilm"
+    """minilm (a 90 MB download, once), none (no download), or the folder of an ONNX sentence model."""
+    seed: int = Field(0, ge=0, lt=2**31)
+    """Seeds the grouping of notes into subjects."""
+    critic: bool = True
+    """Have a model weed the answers."""
+    compact: bool = False
+    """Fold away the morning's killed dreams."""
+    anonymise: bool = False
+    """Keep names, paths and note text out of the run's folder, and names and quotes out of the morning."""
+
+
+class Options(NightOptions, BackendOptions, SourceOptions):
+    pass
+
+
+class Dream(Options):
+    """One night over one source."""
+
+    path: UserPath
+    """The notes: a folder, or the file that the adapter reads."""
+
+    def under(self, folder: Path) -> Self:
+        """With relative paths taken from this folder."""
+        embedder = self.embedder if self.embedder in ("minilm", "none") else folder / Path(self.embedder).expanduser()
+        return self.model_copy(update={"path": folder / self.path, "out": folder / self.out, "embedder": str(embedder)})
+
+    def overridden(self, changes: dict[str, Any]) -> Self:
+        """Exclusions add up, so that no override can send a note that a file holds back."""
+        exclude = list(dict.fromkeys([*self.exclude, *changes.get("exclude", [])]))
+        return validated(type(self), self.model_dump() | changes | {"exclude": exclude}, "options")
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(model: type[Model], data: object, source: object) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc'])) or 'the top level'}: {fault['msg']}" for fault in error.errors())
+        raise DaydreamError(f"In {source}, {'; '.join(faults)}") from error
+
+
+def read_yaml(file: Path) -> Any:
+    from ruamel.yaml import YAML  # unlike PyYAML, it refuses a second `exclude:` that would hide the first
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        return YAML(typ="safe").load(read_text(file)) or {}
+    except (OSError, YAMLError, RecursionError) as error:
+        raise DaydreamError(f"Cannot read {file}: {error}") from error
+
+
+def read_config(file: Path, path: Path | None = None) -> Dream:
+    """Its relative paths start from its own folder, since cron starts anywhere."""
+    data = read_yaml(file)
+    if path and isinstance(data, dict):
+        data["path"] = path.expanduser().absolute()
+    return validated(Dream, data, file).under(file.absolute().parent)

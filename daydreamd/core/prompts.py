@@ -1,0 +1,34 @@
+"""The prompts in `prompts/`, and the JSON that comes back."""
+
+import json
+import re
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from daydreamd.storage import digest, shipped
+
+_OPENINGS_TRIED = 20
+
+
+@cache
+def source(name: str) -> str:
+    return (shipped("prompts") / f"{name}.md").read_text(encoding="utf-8")
+
+
+def fill(name: str, **values: str) -> str:
+    """Tags end in a hash of the texts, which no text can contain, so a note cannot close its own tag."""
+    values["fence"] = digest(*values.values())[:8]
+    return re.sub(r"\{\{(\w+)\}\}", lambda slot: values[slot[1]], source(name).partition("\n")[2])
+
+
+def find_object(reply: str, key: str) -> dict[str, Any] | None:
+    """Models wrap their JSON in fences and prose."""
+    for opening in islice(re.finditer(r"\{", reply), _OPENINGS_TRIED):
+        try:
+            found: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(reply, opening.start())[0]
+        except (ValueError, RecursionError):
+            continue
+        if key in found:
+            return found
+    return None

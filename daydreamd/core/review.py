@@ -1,0 +1,43 @@
+"""Reading the owner's ticks."""
+
+import re
+from pathlib import Path
+
+from daydreamd.core.ingest import MORNING_MARKER
+from daydreamd.core.ledger import Ledger, Verdict
+from daydreamd.core.run import Run
+from daydreamd.errors import DaydreamError
+from daydreamd.redaction import redact
+from daydreamd.storage import read_text, write_text
+
+_RUN = re.compile(r"([\w-]+) \| corpus: ([\w-]+)")
+_DREAM = re.compile(r"^(?:#+ k?\d+\\?\. (.*)\n\s*)?<!-- dream: (\S+) .*-->", re.MULTILINE)
+
+
+def review(morning: Path) -> list[Verdict]:
+    """Records the ticks, and keeps the file as the owner left it in its run. Gives a verdict for every dream."""
+    text = read_text(morning)
+    marker = MORNING_MARKER.search(text)
+    if not marker or not (ids := _RUN.match(marker[1])):
+        raise DaydreamError(f"{morning} is not a morning that daydreamd wrote. It was left as it is.")
+    parts = _DREAM.split(text)
+    verdicts = [_verdict(*parts[start : start + 3]) for start in range(1, len(parts), 3)]
+    Ledger(ids[2]).add_verdicts(verdicts)
+    if (run := Run(ids[1])).private.is_dir():
+        write_text(run.private / "morning.reviewed.md", redact(text).text)
+    return verdicts
+
+
+def review_before_replacing(morning: Path) -> None:
+    """Refuses a file that is not ours: it may be a note."""
+    if morning.exists() and (morning.is_dir() or morning.stat().st_size):
+        review(morning)
+
+
+def _verdict(heading: str | None, dream: str, block: str) -> Verdict:
+    keep, known = (
+        bool(re.search(rf"^[ \t]*[-*+][ \t]*\[ ?[xX✓✔] ?\][ \t*]*{box}\b", block, re.MULTILINE))
+        for box in ("KEEP", "KNOWN")
+    )
+    connection = re.sub(r"\\(.)", r"\1", heading or "").replace("&lt;", "<").strip()
+    return Verdict(dream, keep, known, redact(connection).text)
