@@ -1,0 +1,3 @@
+from daydreamd.cli import main
+
+main()

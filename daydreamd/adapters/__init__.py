@@ -1,0 +1,58 @@
+"""Sources of documents: one module each, with a `load(path, excludes)`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from daydreamd.core.exclusions import Exclusions
+from daydreamd.core.ingest import Corpus, Doc, Skipped
+from daydreamd.errors import DaydreamError
+from daydreamd.plugins import load_plugin
+from daydreamd.redaction import redact
+from daydreamd.storage import digest
+
+ADAPTERS = {
+    "arxiv": "daydreamd.adapters.arxiv:load",
+    "claude-memory": "daydreamd.adapters.claude_memory:load",
+    "codebase": "daydreamd.adapters.codebase:load",
+    "markdown": "daydreamd.adapters.markdown_folder:load",
+    "obsidian": "daydreamd.adapters.obsidian:load",
+    "reviews": "daydreamd.adapters.reviews:load",
+    "synth": "daydreamd.adapters.synth:load",
+    "zotero": "daydreamd.adapters.zotero:load",
+}
+
+
+def load_corpus(kind: str, path: Path, excludes: list[str] | None = None) -> Corpus:
+    """Every adapter's documents pass through here, and leave without their secrets."""
+    adapter = load_plugin("adapter", kind, ADAPTERS)
+    if not path.exists():
+        raise DaydreamError(f"{path} does not exist.")
+    loaded = getattr(adapter, "load", adapter)(path, excludes)
+    corpus = loaded if isinstance(loaded, Corpus) else _excluding(loaded, Exclusions(path, excludes))
+    corpus[:] = map(_redacted, corpus)
+    corpus.skipped = [Skipped(_clean(name), rule) for name, rule in corpus.skipped]
+    _require_distinct_ids(corpus, kind)
+    return corpus
+
+
+def _excluding(docs: list[Doc], exclusions: Exclusions) -> Corpus:
+    """The floor, for an adapter that gives a plain list."""
+    ruled = [(doc, exclusions.rule(str(doc.path or doc.name))) for doc in docs]
+    return Corpus([doc for doc, rule in ruled if not rule], [Skipped(doc.name, rule) for doc, rule in ruled if rule])
+
+
+def _redacted(doc: Doc) -> Doc:
+    text = _clean(doc.text)
+    sha = doc.sha if text == doc.text else digest(text)
+    return replace(doc, name=_clean(doc.name), text=text, sha=sha, path=doc.path and _clean(str(doc.path)))
+
+
+def _clean(text: str) -> str:
+    return redact(text.encode(errors="replace").decode()).text
+
+
+def _require_distinct_ids(corpus: Corpus, kind: str) -> None:
+    seen: dict[str, Doc] = {}
+    for doc in corpus:
+        if (first := seen.setdefault(doc.id, doc)) is not doc:
+            raise DaydreamError(f"The {kind} adapter gave {first.name} and {doc.name} the same id, {doc.id}.")

@@ -1,0 +1,18 @@
+"""The `manifest.json` that pins a research corpus."""
+
+import json
+from pathlib import Path
+
+from daydreamd.core.options import Model, validated
+from daydreamd.errors import DaydreamError
+from daydreamd.storage import read_text
+
+MANIFEST = "manifest.json"
+
+
+def read_manifest(folder: Path, model: type[Model], kind: str) -> Model:
+    file = folder / MANIFEST
+    try:
+        return validated(model, json.loads(read_text(file)), file)
+    except (OSError, ValueError, RecursionError, DaydreamError) as error:
+        raise DaydreamError(f"{folder} is not a corpus of kind {kind}: {error}") from error

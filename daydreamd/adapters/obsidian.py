@@ -1,0 +1,9 @@
+"""An Obsidian vault. Its comments, tags and links are honoured in any Markdown folder."""
+
+from pathlib import Path
+
+from daydreamd.core.ingest import Corpus, load_markdown_folder
+
+
+def load(path: Path, excludes: list[str] | None = None) -> Corpus:
+    return load_markdown_folder(path, ["*.excalidraw.md", *(excludes or [])])

@@ -1,0 +1,31 @@
+"""The `daydreamd` command. Commands import the engine when they run, so that `--help` is quick."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from cyclopts import App, Parameter
+
+from daydreamd.cli.commands import demo, dream, fetch_arxiv, review
+from daydreamd.cli.output import say
+from daydreamd.errors import DaydreamError
+
+app = App(
+    name="daydreamd",
+    help="Looks for the connections that you missed between your notes.",
+    version=lambda: version("daydream-assets"),
+    default_parameter=Parameter(negative_iterable=()),
+    result_action="return_none",
+)
+for command in (dream, review, demo, fetch_arxiv):
+    app.command(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    logging.basicConfig(format="%(message)s")
+    try:
+        app(arguments)
+    except (DaydreamError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,66 @@
+"""A night, or its preview, at the terminal."""
+
+import json
+from typing import Any
+
+from daydreamd.adapters import load_corpus
+from daydreamd.backends import Provider, load_backend
+from daydreamd.cli.output import progress_bars, say, show
+from daydreamd.core import night
+from daydreamd.core.asking import choose_models, estimate
+from daydreamd.core.ingest import Corpus
+from daydreamd.core.morning import CANNED, summary
+from daydreamd.core.options import Dream
+from daydreamd.core.records import Unit
+from daydreamd.errors import DaydreamError
+
+
+def preview(options: Dream, as_json: bool = False) -> None:
+    provider = load_backend(options.backend)
+    corpus = _load(options, provider)
+    for name, rule in corpus.skipped:
+        say(f"Excluded {name}: {rule}")
+    night.require_pairs(corpus, options)
+    with progress_bars() as progress:
+        units = night.plan(corpus, options, provider, progress)
+    costs = [estimate(unit, provider, choose_models(options, provider)) for unit in units]
+    for row, cost in zip(_rows(units, corpus), costs, strict=True):
+        line = f"{row['rank']:>3}  {row['score']:5.2f}  {row['note_a']}  +  {row['note_b']}"
+        show(json.dumps(row | {"estimated_cost_usd": cost and round(cost, 6)}) if as_json else line)
+    price = "unknown" if None in costs else f"${sum(filter(None, costs)):.2f}"
+    (say if as_json else show)(f"{len(units)} pairs. Estimated cost: {price}. Budget: ${options.budget_usd:g}.")
+
+
+def run(options: Dream, as_json: bool = False) -> None:
+    provider = load_backend(options.backend)
+    choose_models(options, provider)
+    corpus = _load(options, provider)
+    with progress_bars() as progress:
+        made = night.dream(corpus, options, provider, progress)
+    if as_json:
+        for row, outcome in zip(_rows(night.units_of(made.run), corpus), made.outcomes, strict=True):
+            show(json.dumps(row | outcome.model_dump()))
+    (say if as_json else show)(_summary(made, options))
+    if failure := night.failure(made.outcomes):
+        raise DaydreamError(failure)
+
+
+def _load(options: Dream, provider: Provider) -> Corpus:
+    corpus = load_corpus(options.kind, options.path, options.exclude)
+    say(f"{len(corpus)} notes, {len(corpus.skipped)} excluded. Text goes to {provider.destination}.")
+    return corpus
+
+
+def _rows(units: list[Unit], corpus: Corpus) -> list[dict[str, Any]]:
+    names = {doc.id: doc.name for doc in corpus}
+    return [
+        {"rank": rank, "score": unit.score, "note_a": names[unit.note_a], "note_b": names[unit.note_b]}
+        for rank, unit in enumerate(units, 1)
+    ]
+
+
+def _summary(made: night.Night, options: Dream) -> str:
+    stops = sorted({outcome.detail for outcome in made.outcomes if outcome.reason == "budget"})
+    lines = [summary(made.outcomes, made.run.metadata["cost_usd"]), *stops]
+    canned = [CANNED] if options.backend == "fake" else []
+    return "\n".join([*lines, *canned, f"Morning: {options.out}", f"Run: {made.run.folder}"])

@@ -1,0 +1,36 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from daydreamd.core.progress import Progress
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def say(message: str) -> None:
+    print(_CONTROL.sub("?", message), file=sys.stderr)
+
+
+def show(result: str) -> None:
+    print(_CONTROL.sub("?", result))
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
+    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
+        tasks: dict[str, progress.TaskID] = {}
+
+        def report(task: str, done: int, total: int) -> None:
+            if task not in tasks:
+                tasks[task] = bars.add_task(task)
+            bars.update(tasks[task], completed=done, total=total)
+
+        yield report
