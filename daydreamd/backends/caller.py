@@ -88,7 +88,8 @@ class Caller:
         return completion
 
     def _note_failure(self, error: BackendError) -> None:
-        self._failures += 1
+        """Only an outage counts towards stopping: a prompt that is turned down says nothing about the next."""
+        self._failures += isinstance(error, Transient)
         if isinstance(error, Fatal):
             self._fatal = str(error)
         elif self._failures >= FAILURES_IN_A_ROW:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from daydreamd.backends import BackendError, BudgetSpent, Caller, Completion, CutOff, Fatal, Provider
+from daydreamd.backends import BackendError, BudgetSpent, Caller, Completion, CutOff, Fatal, Provider, Transient
 from daydreamd.core.critic import critic_prompt, read_verdict
 from daydreamd.core.generator import generator_prompt, quotes_hold, read_answer
 from daydreamd.core.ledger import Verdict
@@ -64,7 +64,8 @@ class Asker:
             reason = "fatal" if isinstance(error, Fatal) else "budget"
             outcome = Outcome(unit_id=unit.unit_id, status="unasked", reason=reason, detail=str(error))
         except BackendError as error:
-            outcome = Outcome(unit_id=unit.unit_id, status="error", detail=str(error))
+            reason = "outage" if isinstance(error, Transient) else "rejected"
+            outcome = Outcome(unit_id=unit.unit_id, status="error", reason=reason, detail=str(error))
         return outcome.model_copy(update={"usage": usage})
 
     def _generate_and_judge(self, unit: Unit, usage: list[Usage]) -> Outcome:

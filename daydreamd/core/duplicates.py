@@ -8,16 +8,24 @@ from sklearn.preprocessing import normalize
 
 from daydreamd.core.embedding import Embedder, Vectors, embed_cached
 from daydreamd.core.ingest import Corpus
-from daydreamd.core.passages import passages, without_templates
-from daydreamd.core.records import Outcome
+from daydreamd.core.passages import passages, sentences, without_templates
+from daydreamd.core.records import Outcome, Unit
 from daydreamd.core.terms import counted, stems
 
 THRESHOLD = 0.85
 _BATCH = 50_000
 
 
+def stated(corpus: Corpus, units: Sequence[Unit]) -> Iterator[str]:
+    """Every note's passages, and each sentence that the model saw, since a long note's passages hold several."""
+    for text in filter(None, without_templates([doc.text for doc in corpus])):
+        yield from passages(text)
+    for unit in units:
+        yield from sentences(f"{unit.text_a}\n\n{unit.text_b}")
+
+
 def mark_duplicates(
-    outcomes: Sequence[Outcome], corpus: Corpus, earlier: Sequence[str], embedder: Embedder | None
+    outcomes: Sequence[Outcome], noted: Iterator[str], earlier: Sequence[str], embedder: Embedder | None
 ) -> None:
     """Of two alike in one night, the first stays."""
     dreams = [
@@ -26,7 +34,6 @@ def mark_duplicates(
     if not dreams:
         return
     ideas = [idea for _, idea in dreams]
-    noted = (passage for text in without_templates([doc.text for doc in corpus]) if text for passage in passages(text))
     for reason, known in (("in_a_note", noted), ("earlier_dream", iter(earlier))):
         for index, twin in _twins(ideas, known, embedder):
             _mark(dreams[index][0], reason, twin)

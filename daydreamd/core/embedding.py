@@ -103,10 +103,10 @@ class Onnx:
 
 def download(file: str) -> str:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hubdownload
+    from huggingface_hub import hf_hub_download
 
     try:
-        return str(hf_hubdownload(_MINILM, file, revision=_MINILM_REVISION))  # a pinned commit is served from disk
+        return str(hf_hub_download(_MINILM, file, revision=_MINILM_REVISION))  # a pinned commit is served from disk
     except OSError as error:
         raise DaydreamError(f"Could not download {_MINILM}: {error}\n`--embedder none` needs no download.") from error
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
@@ -18,8 +18,9 @@ IGNORE_FILE = ".daydreamdignore"
 class Exclusions:
     def __init__(self, root: Path, patterns: Iterable[str] | None = None) -> None:
         self._root = root if root.is_dir() else root.parent
+        self._real_root = self._root.resolve()
         self._globs = {pattern: self._glob(pattern) for pattern in [*DEFAULT_EXCLUDES, *(patterns or [])]}
-        self._ignores: dict[PurePosixPath, GitIgnoreSpec] = {}
+        self._ignores: dict[Path, GitIgnoreSpec] = {}
 
     def rule(self, path: str) -> str | None:
         """Why the note at this path below the root is excluded, if it is."""
@@ -28,21 +29,24 @@ class Exclusions:
         for pattern, glob in self._globs.items():
             if glob in runs or any(fnmatchcase(run, glob) for run in runs):
                 return f"matches {pattern}"
-        note = PurePosixPath(path.lstrip("/"))
-        ignored = any(self._ignore(up).match_file(fold(str(note.relative_to(up)))) for up in note.parents)
-        return f"listed in {IGNORE_FILE}" if ignored else None
+        return f"listed in {IGNORE_FILE}" if self._is_ignored(self._real_root / path.lstrip("/")) else None
+
+    def _is_ignored(self, note: Path) -> bool:
+        """As in git, a file in any folder above the note counts, even above the root."""
+        specs = ((folder, spec) for folder in note.parents if (spec := self._ignore(folder)).patterns)
+        return any(spec.match_file(fold(note.relative_to(folder).as_posix())) for folder, spec in specs)
 
     def _glob(self, pattern: str) -> str:
         below = pattern.strip().replace("\\", "/")
         if below.startswith("~/"):
             below = f"{Path.home().as_posix()}{below[1:]}"
-        for prefix in (f"{self._root.resolve().as_posix()}/", f"{self._root.absolute().as_posix()}/", "./", "**/"):
+        for prefix in (f"{self._real_root.as_posix()}/", f"{self._root.absolute().as_posix()}/", "./", "**/"):
             below = below.removeprefix(prefix)
         return fold(below).replace("/**/", "/*").strip("/")
 
-    def _ignore(self, folder: PurePosixPath) -> GitIgnoreSpec:
+    def _ignore(self, folder: Path) -> GitIgnoreSpec:
         if folder not in self._ignores:
-            self._ignores[folder] = _read_ignore_file(self._root / folder / IGNORE_FILE)
+            self._ignores[folder] = _read_ignore_file(folder / IGNORE_FILE)
         return self._ignores[folder]
 
 

@@ -114,7 +114,7 @@ def _id(name: str) -> str:
 
 
 def _file_fault(file: Path, real: Path) -> str | None:
-    if os.path.realpath(file) != str(real):
+    if file.is_symlink() or os.path.realpath(file) != str(real):
         return "is a link"  # even one that stays inside could bring back an excluded note
     if not file.is_file():
         return "is not a file"

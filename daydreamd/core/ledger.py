@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from daydreamd.storage import database, digest, home
 
+EVERY_MODEL = ""
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS asked (
     vault TEXT, a TEXT, b TEXT, only_model TEXT NOT NULL, PRIMARY KEY (vault, a, b, only_model));
@@ -36,12 +37,15 @@ class Ledger:
         return cls(digest(str(source.resolve()))[:16] + ("-fake" if backend == "fake" else ""))
 
     def asked(self, model: str) -> set[tuple[str, str]]:
-        return set(self._rows("SELECT a, b FROM asked WHERE vault = ? AND only_model IN ('', ?)", model))
+        return set(self._rows("SELECT a, b FROM asked WHERE vault = ? AND only_model IN (?, ?)", EVERY_MODEL, model))
 
     def dreams(self, except_run: str) -> list[str]:
         return [row[0] for row in self._rows("SELECT connection FROM dreams WHERE vault = ? AND run != ?", except_run)]
 
-    def runs(self) -> list[str]:
+    def add_run(self, run: str) -> list[str]:
+        """Gives the vault's runs, oldest first."""
+        with self._database() as db:
+            db.execute("INSERT INTO nights VALUES (?, ?)", [self.vault, run])
         return [row[0] for row in self._rows("SELECT run FROM nights WHERE vault = ? ORDER BY rowid")]
 
     def verdicts(self) -> dict[str, Verdict]:
@@ -54,10 +58,9 @@ class Ledger:
             dream: Verdict(dream, bool(keep), bool(known), text) for dream, keep, known, text in rows if keep or known
         }
 
-    def add_night(self, run: str, asked: Iterable[tuple[str, str, str]], dreams: dict[str, str]) -> None:
-        """`asked` holds two digests, and the one model that the pair is closed to, or '' for all."""
+    def add_morning(self, run: str, asked: Iterable[tuple[str, str, str]], dreams: dict[str, str]) -> None:
+        """`asked` holds two digests, and the one model that the pair is closed to, or `EVERY_MODEL`."""
         with self._database() as db:
-            db.execute("INSERT OR IGNORE INTO nights VALUES (?, ?)", [self.vault, run])
             db.executemany("REPLACE INTO asked VALUES (?, ?, ?, ?)", [(self.vault, *pair) for pair in asked])
             rows = [(self.vault, dream, run, connection) for dream, connection in dreams.items()]
             db.executemany("REPLACE INTO dreams VALUES (?, ?, ?, ?)", rows)

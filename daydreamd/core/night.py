@@ -10,10 +10,10 @@ from filelock import FileLock
 from daydreamd.backends import Budget, Caller, Provider
 from daydreamd.core import prompts
 from daydreamd.core.asking import Asker, choose_models
-from daydreamd.core.duplicates import mark_duplicates
+from daydreamd.core.duplicates import mark_duplicates, stated
 from daydreamd.core.embedding import load_embedder
 from daydreamd.core.ingest import Corpus
-from daydreamd.core.ledger import Ledger
+from daydreamd.core.ledger import EVERY_MODEL, Ledger
 from daydreamd.core.morning import Morning
 from daydreamd.core.options import Dream
 from daydreamd.core.pairing import choose
@@ -58,6 +58,8 @@ def require_pairs(corpus: Corpus, options: Dream) -> None:
 def freeze_notes(corpus: Corpus, options: Dream) -> Run:
     require_pairs(corpus, options)
     run = Run.create(options.anonymise)
+    for old in Ledger.of(options.path, options.backend).add_run(run.id)[:-NIGHTS_WITH_FROZEN_TEXTS]:
+        Run(old).drop_frozen_texts()
     run.freeze(corpus)
     run.record(kind=options.kind, source=str(options.path.resolve()), config=options.model_dump(mode="json"))
     return run
@@ -71,13 +73,13 @@ def pick_pairs(run: Run, options: Dream, provider: Provider, progress: Progress 
 
 
 def find_connections(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Outcome]:
-    corpus, ledger = run.corpus(), Ledger.of(options.path, provider.name)
+    corpus, units, ledger = run.corpus(), units_of(run), Ledger.of(options.path, provider.name)
     _prepare_out(options)
     caller = Caller(provider, Budget(options.budget_usd, options.unpriced_calls))
     asker = Asker(caller, choose_models(options, provider), list(ledger.verdicts().values()))
     with FileLock(home() / "locks" / ledger.vault):  # an overlapping night waits, then finds the answers saved
-        outcomes = asker.ask_all(units_of(run), options.concurrency, progress)
-    mark_duplicates(outcomes, corpus, ledger.dreams(except_run=run.id), load_embedder(options.embedder))
+        outcomes = asker.ask_all(units, options.concurrency, progress)
+    mark_duplicates(outcomes, stated(corpus, units), ledger.dreams(except_run=run.id), load_embedder(options.embedder))
     _record_outcomes(run, asker, outcomes)
     run.record(vault=ledger.vault, generator=_generator(options, provider))
     if outcomes and all(outcome.status in ("error", "unasked") for outcome in outcomes):
@@ -95,9 +97,7 @@ def write_morning(run: Run, options: Dream) -> str:
     morning.folder, morning.anonymous = out.parent, run.anonymised
     write_text(out, text := morning.render())
     dreams = {f"{run.id}/{outcome.unit_id}": outcome.answer.connection for outcome in outcomes if outcome.answer}
-    ledger.add_night(run.id, _asked(morning), dreams)
-    for old in ledger.runs()[:-NIGHTS_WITH_FROZEN_TEXTS]:
-        Run(old).drop_frozen_texts()
+    ledger.add_morning(run.id, list(_asked(morning, ledger)), dreams)
     return text
 
 
@@ -138,14 +138,21 @@ def _record_outcomes(run: Run, asker: Asker, outcomes: Sequence[Outcome]) -> Non
     )
 
 
-def _asked(morning: Morning) -> Iterator[tuple[str, str, str]]:
-    """Both the texts sent and the whole notes. A pair that one model could not finish stays open to others."""
+def _asked(morning: Morning, ledger: Ledger) -> Iterator[tuple[str, str, str]]:
+    """Both the texts sent and the whole notes, each with the model that the pair is closed to."""
+    model = morning.metadata["generator"]
+    warning = f"rejected once by {model}"
+    warned = ledger.asked(warning)
     for outcome in morning.outcomes:
-        if outcome.status not in ("error", "unasked"):
-            unit = morning.units[outcome.unit_id]
-            only_model = morning.metadata["generator"] if outcome.status in ("cut_off", "malformed") else ""
-            yield *unit.texts, only_model
-            yield digest(morning.docs[unit.note_a].text), digest(morning.docs[unit.note_b].text), only_model
+        unit = morning.units[outcome.unit_id]
+        if outcome.status == "unasked" or outcome.reason == "outage":
+            continue
+        if outcome.status == "error":  # pairs that always fail would pile up at the top of the ranking
+            closed_to = model if unit.texts in warned else warning
+        else:
+            closed_to = model if outcome.status in ("cut_off", "malformed") else EVERY_MODEL
+        yield *unit.texts, closed_to
+        yield digest(morning.docs[unit.note_a].text), digest(morning.docs[unit.note_b].text), closed_to
 
 
 def _generator(options: Dream, provider: Provider) -> str:

@@ -4,6 +4,7 @@ Every signal is measured against what is usual for each of the two notes, so a n
 nothing. Notes are compared a block at a time and only a shortlist is kept, so memory grows with notes, not pairs.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -146,7 +147,7 @@ class _Signals:
         alike = np.mean([self._usual_wording.surprise(side, pairs.wording) for side in (pairs.a, pairs.b)], axis=0)
         if self._meaning and len(pairs.a):
             alike = (alike + self._echo(self._meaning, pairs)) / 2
-        scores = _discounted(alike + self._specific_worth * np.minimum(pairs.specifics, 1.5), pairs.closeness)
+        scores = _discounted(self._with_specifics(alike, pairs.specifics), pairs.closeness)
         popularity = _popularity(pairs, scores, self._size)
         tempered: Vectors = scores / (popularity[pairs.a] * popularity[pairs.b]) ** 0.25
         return tempered
@@ -157,10 +158,10 @@ class _Signals:
         ours, theirs = (self._wording.indices[ends[row] : ends[row + 1]] for row in (a, b))
         return len(np.intersect1d(ours, theirs, assume_unique=True)) > _REPEAT_OVERLAP * min(len(ours), len(theirs))
 
-    @property
-    def _specific_worth(self) -> float:
-        """The more notes there are, the stronger the best chance resemblance that a specific must stand out from."""
-        return float(0.4 * np.log(self._size + 1))
+    def _with_specifics(self, alike: Vectors, specifics: Vectors) -> Vectors:
+        """A specific is a lead by itself. Its worth grows with the vault, as the best chance resemblance does."""
+        lead = 0.7 * math.log(self._size + 1) * np.minimum(specifics, 1.5) + 0.3 * np.maximum(alike, 0)
+        return np.where(specifics > 0, np.maximum(alike, lead), alike)
 
     def _blocks(self) -> list[Indices]:
         return np.array_split(np.arange(self._size), self._size**2 // _BLOCK_CELLS + 1)
@@ -179,8 +180,8 @@ class _Signals:
         specifics = (self._specifics[rows] @ all_specifics).toarray()
         closeness = self._subjects.closeness(rows)
         self._usual_wording.learn(rows, wording, _strangers(rows, np.arange(self._size), closeness))
-        alike = _standard(wording) + _standard(self._gist[rows] @ self._gist.T) / 2
-        promise = _discounted(alike + 2 * self._specific_worth * np.minimum(specifics, 1.5), closeness)
+        alike = (2 * _standard(wording) + _standard(self._gist[rows] @ self._gist.T)) / 3
+        promise = _discounted(self._with_specifics(alike, specifics), closeness)
         for scores, row in zip(promise, rows, strict=True):
             scores[barred[row]] = -np.inf
         if self._across_groups:

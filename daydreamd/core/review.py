@@ -5,17 +5,16 @@ from pathlib import Path
 
 from daydreamd.core.ingest import MORNING_MARKER
 from daydreamd.core.ledger import Ledger, Verdict
-from daydreamd.core.run import Run
 from daydreamd.errors import DaydreamError
 from daydreamd.redaction import redact
-from daydreamd.storage import read_text, write_text
+from daydreamd.storage import home, read_text, write_text
 
 _RUN = re.compile(r"([\w-]+) \| corpus: ([\w-]+)")
 _DREAM = re.compile(r"^(?:#+ k?\d+\\?\. (.*)\n\s*)?<!-- dream: (\S+) .*-->", re.MULTILINE)
 
 
 def review(morning: Path) -> list[Verdict]:
-    """Records the ticks, and keeps the file as the owner left it in its run. Gives a verdict for every dream."""
+    """Records the ticks, and keeps a copy of the file as the owner left it. Gives a verdict for every dream."""
     text = read_text(morning)
     marker = MORNING_MARKER.search(text)
     if not marker or not (ids := _RUN.match(marker[1])):
@@ -23,8 +22,7 @@ def review(morning: Path) -> list[Verdict]:
     parts = _DREAM.split(text)
     verdicts = [_verdict(*parts[start : start + 3]) for start in range(1, len(parts), 3)]
     Ledger(ids[2]).add_verdicts(verdicts)
-    if (run := Run(ids[1])).private.is_dir():
-        write_text(run.private / "morning.reviewed.md", redact(text).text)
+    write_text(home() / "reviewed" / f"{ids[1]}.md", redact(text).text)
     return verdicts
 
 

@@ -72,7 +72,7 @@ def rare_specifics(texts: Sequence[str]) -> csr_matrix:
         [
             _rare({token.lower() for token in _TOKEN.findall(text) if _is_identifier(token)} for text in texts),
             0.9 * _rare(names.intersection(words(text)) for text in texts),
-            0.75 * _rare(set(_dates(text)) for text in texts),
+            *_rare_dates(texts),
         ],
         format="csr",
     )
@@ -90,10 +90,18 @@ def _rare(rows: Iterable[set[str]]) -> csr_matrix:
     return found
 
 
-def _dates(text: str) -> Iterator[str]:
+def _rare_dates(texts: Sequence[str]) -> Iterator[csr_matrix]:
+    """Month by month: the more of its days the notes name, the likelier that two name the same one by chance."""
+    dates = [set(_dates(text)) for text in texts]
+    for month in range(1, 13):
+        days = _rare({str(day) for in_month, day in note if in_month == month} for note in dates)
+        yield max(0.93 - 0.03 * days.shape[1], 0.7) * days
+
+
+def _dates(text: str) -> Iterator[tuple[int, int]]:
     for match in (match for form in _DATES for match in form.finditer(text)):
         month = match["month"].lower()
-        yield f"{int(month) if month.isdecimal() else _MONTHS.index(month) + 1}/{int(match['day'])}"
+        yield int(month) if month.isdecimal() else _MONTHS.index(month) + 1, int(match["day"])
 
 
 def _is_identifier(token: str) -> bool:
