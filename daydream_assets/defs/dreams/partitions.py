@@ -1,0 +1,19 @@
+"""A night's key is its date and its vault."""
+
+from collections.abc import Iterable
+
+import dagster as dg
+
+ANY_VAULT = "default"  # for a launch that gives the path itself
+
+
+def night_partitions(vaults: Iterable[str]) -> dg.MultiPartitionsDefinition:
+    # Two days past the last whole one in UTC, so that tonight exists in every time zone.
+    dates = dg.DailyPartitionsDefinition(start_date="2026-01-01", end_offset=2)
+    return dg.MultiPartitionsDefinition(
+        {"date": dates, "vault": dg.StaticPartitionsDefinition(sorted({*vaults, ANY_VAULT}))}
+    )
+
+
+def vault_of(context: dg.AssetExecutionContext) -> str:
+    return str(context.partition_key).rpartition("|")[2]

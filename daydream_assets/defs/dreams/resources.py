@@ -1,0 +1,61 @@
+"""A night's options in the Launchpad. Whatever is left unset comes from the vault's settings."""
+
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+from pydantic import BaseModel, Field, create_model
+
+from daydream_assets.defs.dreams.vaults import load_vaults
+from daydreamd.core.options import BackendOptions, Dream, NightOptions, SourceOptions, validated
+
+# Each resource's fields, and the option that each one sets.
+FIELDS = {
+    "adapter": {name: name for name in ["path", *SourceOptions.model_fields]},
+    "backend": {"kind" if name == "backend" else name: name for name in BackendOptions.model_fields},
+    "night": {name: name for name in NightOptions.model_fields},
+}
+
+
+def _overrides(resource: str) -> Any:
+    fields: dict[str, Any] = {}
+    for field, option in FIELDS[resource].items():
+        declared = Dream.model_fields[option]
+        kind: Any = str if declared.annotation is Path else declared.annotation
+        fields[field] = (kind | None, Field(None, description=declared.description))
+    return create_model(f"{resource.title()}Overrides", __base__=dg.ConfigurableResource, **fields)
+
+
+class Adapter(_overrides("adapter")):  # type: ignore[misc]
+    """Where the notes come from, chosen by `kind`."""
+
+
+class Backend(_overrides("backend")):  # type: ignore[misc]
+    """Which model is asked, chosen by `kind`. Keys come from the environment, never from config."""
+
+
+class Night(_overrides("night")):  # type: ignore[misc]
+    """How many pairs, how they are ranked, and where the morning goes."""
+
+
+def dream_options(vault: str, **resources: BaseModel) -> Dream:
+    changes = {
+        option: value
+        for name, resource in resources.items()
+        for field, option in FIELDS[name].items()
+        if (value := getattr(resource, field)) is not None
+    }
+    settings = load_vaults().get(vault)
+    return (
+        settings.overridden(changes) if settings else validated(Dream, changes, "the adapter, backend and night config")
+    )
+
+
+def run_config(options: Dream) -> dict[str, Any]:
+    values = options.model_dump(mode="json", exclude_none=True)
+    return {
+        "resources": {
+            name: {"config": {field: values[option] for field, option in fields.items() if option in values}}
+            for name, fields in FIELDS.items()
+        }
+    }
