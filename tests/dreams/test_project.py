@@ -1,0 +1,71 @@
+"""What ships beside the code, held to it."""
+
+import json
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import jsonschema
+import yaml
+
+from daydreamd.core.options import Dream, Options
+from daydreamd.storage import digest
+from tests.dreams.vaults import Writer, write
+
+ROOT = Path(__file__).parents[2]
+# A changed prompt needs a new version in its header, and a new line here. Lines are never edited.
+PROMPTS = {
+    ("critic", 1): "1e09d70c536b64f0",
+    ("generate", 1): "89182e09877342c7",
+}
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/daydreamd" / page).read_text(), re.DOTALL)
+
+
+def test_a_prompt_changes_only_with_its_version():
+    for file in (ROOT / "prompts").glob("*.md"):
+        text = file.read_text(encoding="utf-8")
+        version = re.match(rf"<!-- prompt: {file.stem} \| version: (\d+) \| role: .+ \| model: .+ -->\n", text)[1]
+        assert PROMPTS.get((file.stem, int(version))) == digest(text)[:16], file.name
+
+
+def test_the_schema_is_the_models_and_accepts_the_docs_example():
+    schema = json.loads((ROOT / "schemas/dream-config.schema.json").read_text())
+    assert schema == {"$schema": "https://json-schema.org/draft/2020-12/schema", **Dream.model_json_schema()}
+    jsonschema.validate(yaml.safe_load(examples("scheduling.md", "yaml")[0]), schema)
+
+
+def test_every_option_is_documented():
+    page = (ROOT / "docs/daydreamd/nights.md").read_text()
+    assert [name for name in Options.model_fields if not re.search(f"`--(no-)?{name.replace('_', '-')}", page)] == []
+
+
+def test_the_docs_plugin_works_as_written(cli, tmp_path, monkeypatch):
+    groups = tomllib.loads(examples("extending.md", "toml")[0])["project"]["entry-points"]
+    declared = [f"[{group}]\n{name} = {target}" for group, points in groups.items() for name, target in points.items()]
+    package = {
+        "daydreamd_plain.py": examples("extending.md", "python")[0],
+        "daydreamd_plain-1.dist-info/METADATA": "Name: daydreamd-plain\nVersion: 1",
+        "daydreamd_plain-1.dist-info/entry_points.txt": "\n".join(declared),
+    }
+    monkeypatch.syspath_prepend(write(tmp_path / "site", package))
+    note = Writer().note
+    notes = write(tmp_path / "notes", {"a.txt": note(0), "b.txt": note(1), "Passwords.txt": note(2)})
+    result = cli("dream", notes, "--kind", "text", "--backend", "sceptic", "--embedder", "none", "--json")
+    assert result.pairs == [{"a.txt", "b.txt"}]
+    assert (result.rows[0]["status"], result.rows[0]["usage"][0]["model_id"]) == ("none", "sceptic-1")
+
+
+def test_the_docs_way_to_call_a_backend_runs(capsys):
+    exec(examples("backends.md", "python")[0])
+    assert capsys.readouterr().out == "NONE 0.0\n"
+
+
+def test_the_command_starts_without_the_heavy_libraries():
+    program = "import sys, daydreamd.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"dagster", "daydream_assets", "numpy", "httpx", "anthropic", "bs4"}.intersection(loaded)

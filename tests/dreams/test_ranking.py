@@ -1,0 +1,129 @@
+import os
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import daydreamd
+from daydreamd.core.embedding import load_embedder, unit_rows
+from daydreamd.core.ingest import Corpus, Doc, load_markdown_folder
+from daydreamd.core.pairing import MAX_CHARACTERS, choose, excerpt
+from daydreamd.core.ranking import rank
+from daydreamd.core.words import words
+from daydreamd.storage import digest
+from tests.dreams.vaults import Writer, write
+
+
+class CountingEmbedder:
+    name = "counting"
+
+    def __init__(self):
+        self.seen = []
+
+    def embed(self, texts):
+        self.seen += texts
+        columns = [[int(digest(word)[:4], 16) % 256 for word in words(text)] for text in texts]
+        return unit_rows(np.array([np.bincount(row, minlength=256) for row in columns], np.float32))
+
+
+def corpus_of(texts, folders=True):
+    return Corpus(
+        Doc(path, path, text, digest(text), group=path.split("/")[0] if folders else None)
+        for path, text in texts.items()
+    )
+
+
+def ranked(corpus, limit=None, embedder=None):
+    return [frozenset([pair.a.name, pair.b.name]) for pair in islice(rank(corpus, embedder), limit)]
+
+
+@pytest.mark.parametrize("embedder", [None, CountingEmbedder()])
+@pytest.mark.parametrize(("folders", "days"), [(True, 0), (False, 0), (True, 30), (False, 30)])
+def test_a_shared_identifier_across_subjects_comes_first(folders, days, embedder):
+    writer = Writer()
+    texts, planted = writer.vault(60, subjects=6, planted=6)
+    best = ranked(corpus_of(texts | writer.daily_notes(days), folders), 40, embedder)
+    assert set(planted) <= set(best)
+    assert sum(len({name.split("/")[0] for name in pair}) == 1 for pair in best) < len(best) / 5
+
+
+@pytest.mark.parametrize("said", [("on 2026-03-14.", "on March 14th."), ("from Tessaly.", "by [[Tessaly]].")])
+def test_a_date_in_two_spellings_or_a_name_is_a_specific(said):
+    texts, _ = Writer().vault(30, subjects=5)
+    pair = list(texts)[:2]
+    for path, ending in zip(pair, said, strict=True):
+        texts[path] = f"{texts[path].removesuffix('.')} {ending}"
+    assert frozenset(pair) in ranked(corpus_of(texts), 20)
+
+
+def test_neither_file_names_nor_a_template_change_a_score():
+    texts, _ = Writer().vault(30, subjects=5, planted=3)
+    renamed = {f"{path.split('/')[0]}/{digest(path)}.md": text for path, text in reversed(texts.items())}
+    form = "# Monday 2026-03-{:02}\n\nWho attended the meeting?\n\n{}\n\nStatus: reviewed by the Quarterly committee."
+    templated = {path: form.format(day, text) if day % 3 else text for day, (path, text) in enumerate(texts.items())}
+    plain, *others = ([pair.score for pair in rank(corpus_of(each), None)] for each in (texts, renamed, templated))
+    assert others == [plain, plain]
+
+
+def test_linked_notes_and_near_copies_are_no_discovery(tmp_path):
+    texts, planted = Writer().vault(12, subjects=4, planted=2)
+    texts["subject0/note0.md"] += " See [[note1]]."
+    texts["elsewhere/part.md"] = texts["subject1/note5.md"][:300]
+    texts["elsewhere/same.md"] = texts["subject2/note6.md"]
+    pairs = ranked(load_markdown_folder(write(tmp_path, texts)))
+    assert planted[1] in pairs
+    assert planted[0] not in pairs
+    assert {"elsewhere/part.md", "subject1/note5.md"} not in pairs
+    assert {"elsewhere/same.md", "subject2/note6.md"} not in pairs
+
+
+@pytest.mark.parametrize(("notes", "n"), [(2, 40), (8, 100), (40, 20), (40, 60), (20, 90)])
+def test_no_note_takes_over_a_night(notes, n):
+    units = choose(rank(corpus_of(Writer().vault(notes, subjects=4)[0]), None), n)
+    uses = Counter(note for unit in units for note in (unit.note_a, unit.note_b))
+    assert 0 < len(units) <= n
+    assert max(uses.values()) <= max(3, len(units) // 10)
+
+
+@pytest.mark.parametrize("text", ["the and of it " * 9, "🙂 " * 30, "word " * 30, "水泵在更换滤芯之后坏了两次" * 3])
+def test_notes_with_next_to_nothing_in_them_do_no_harm(text):
+    texts, planted = Writer().vault(4, subjects=2, planted=1)
+    odd = {f"odd/{number}": f"{text} {'!' * number}" for number in range(20)}
+    assert ranked(corpus_of(odd), embedder=CountingEmbedder()) == []
+    assert planted[0] in ranked(corpus_of(texts | odd), embedder=CountingEmbedder())
+
+
+@pytest.mark.parametrize("gap", ["\n\n", " "])
+def test_of_a_long_note_the_part_that_matters_is_sent(gap):
+    writer, clue = Writer(), "The gasket QX-7310 cracked in the frost."
+    long = gap.join([*(writer.note(0) for _ in range(60)), clue, writer.note(0)])
+    sent = excerpt(long, "We ordered another gasket QX-7310 before the frost.")
+    assert clue in sent
+    assert len(sent) <= MAX_CHARACTERS
+
+
+def test_a_second_night_embeds_only_what_changed():
+    texts, _ = Writer().vault(12, subjects=4)
+    embedder, added = CountingEmbedder(), "One more sentence came to mind overnight."
+    first = ranked(corpus_of(texts), embedder=embedder)
+    embedder.seen.clear()
+    assert ranked(corpus_of(texts), embedder=embedder) == first
+    texts["subject0/note0.md"] += f" {added}"
+    ranked(corpus_of(texts), embedder=embedder)
+    assert embedder.seen == [added]
+
+
+@pytest.mark.skipif("DAYDREAMD_TEST_MINILM" not in os.environ, reason="downloads a model")
+def test_minilm_gives_its_known_similarities_and_finds_the_samples_pairs():
+    minilm = load_embedder("minilm")
+    cat, kitten, rates = minilm.embed(
+        ["The cat sits on the mat.", "A kitten rests on a rug.", "Interest rates rose again."]
+    )
+    assert [cat @ kitten, cat @ rates] == pytest.approx([0.649, -0.007], abs=0.002)
+    assert set(ranked(load_markdown_folder(Path(daydreamd.__file__).parent / "sample_notes"), 3, minilm)) == {
+        frozenset(["bakery/flour.md", "choir/scores.md"]),
+        frozenset(["bakery/morning-rush.md", "servers/cache-outage.md"]),
+        frozenset(["garden/irrigation.md", "servers/backups.md"]),
+    }
