@@ -7,18 +7,8 @@ import anthropic
 from anthropic.types import Message
 from genai_prices import Usage
 
-from daydreamd.backends.base import (
-    MAX_OUTPUT_TOKENS,
-    TIMEOUT_SECONDS,
-    BackendError,
-    Completion,
-    CutOff,
-    Fatal,
-    Provider,
-    Transient,
-    api_key,
-    http_error,
-)
+from daydreamd.backends import BackendError, Completion, CutOff, Fatal, Provider, Transient
+from daydreamd.backends.base import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS, api_key, http_error
 from daydreamd.backends.prices import CLAUDE_ALIASES, list_price, typical_price
 
 

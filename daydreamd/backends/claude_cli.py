@@ -7,16 +7,8 @@ import subprocess
 import tempfile
 from typing import Any
 
-from daydreamd.backends.base import (
-    TIMEOUT_SECONDS,
-    BackendError,
-    Completion,
-    CutOff,
-    Fatal,
-    Provider,
-    Transient,
-    http_error,
-)
+from daydreamd.backends import BackendError, Completion, CutOff, Fatal, Provider, Transient
+from daydreamd.backends.base import TIMEOUT_SECONDS, http_error
 from daydreamd.backends.prices import CLAUDE_ALIASES, typical_price
 
 # Notes are untrusted: no tools, servers or commands. Memory is off, or it would leak notes into every prompt.

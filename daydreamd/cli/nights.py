@@ -23,11 +23,11 @@ def preview(options: Dream, as_json: bool = False) -> None:
     night.require_pairs(corpus, options)
     with progress_bars() as progress:
         units = night.plan(corpus, options, provider, progress)
-    costs = [estimate(unit, provider, choose_models(options, provider)) for unit in units]
-    for row, cost in zip(_rows(units, corpus), costs, strict=True):
+    total = estimate(units, options, provider)
+    for row, unit in zip(_rows(units, corpus), units, strict=True):
         line = f"{row['rank']:>3}  {row['score']:5.2f}  {row['note_a']}  +  {row['note_b']}"
-        show(json.dumps(row | {"estimated_cost_usd": cost and round(cost, 6)}) if as_json else line)
-    price = "unknown" if None in costs else f"${sum(filter(None, costs)):.2f}"
+        show(json.dumps(row | {"estimated_cost_usd": estimate([unit], options, provider)}) if as_json else line)
+    price = "unknown" if total is None else f"${total:.2f}"
     (say if as_json else show)(f"{len(units)} pairs. Estimated cost: {price}. Budget: ${options.budget_usd:g}.")
 
 
@@ -48,6 +48,10 @@ def run(options: Dream, as_json: bool = False) -> None:
 def _load(options: Dream, provider: Provider) -> Corpus:
     corpus = load_corpus(options.kind, options.path, options.exclude)
     say(f"{len(corpus)} notes, {len(corpus.skipped)} excluded. Text goes to {provider.destination}.")
+    rules = {skipped.rule for skipped in corpus.skipped}
+    for pattern in options.exclude:
+        if f"matches {pattern}" not in rules:
+            say(f"The exclusion {pattern!r} held back no note.")
     return corpus
 
 

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from daydreamd.core.progress import Progress
 
@@ -11,11 +12,16 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def say(message: str) -> None:
-    print(_CONTROL.sub("?", message), file=sys.stderr)
+    _print(message, sys.stderr)
 
 
 def show(result: str) -> None:
-    print(_CONTROL.sub("?", result))
+    _print(result, sys.stdout)
+
+
+def _print(text: str, stream: TextIO) -> None:
+    """A note's name can hold escape codes, or letters that the terminal lacks."""
+    print(_CONTROL.sub("?", text).encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
 
 
 @contextmanager

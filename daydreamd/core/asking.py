@@ -28,10 +28,11 @@ def choose_models(options: Options, provider: Provider) -> Models:
     return Models(generator, critic if options.critic else None)
 
 
-def estimate(unit: Unit, provider: Provider, models: Models) -> float | None:
-    """As if the pair gets an answer, so that the critic reads both notes too."""
-    prices = [provider.estimate(generator_prompt(unit), model) for model in models if model]
-    return None if None in prices else sum(filter(None, prices))
+def estimate(units: Sequence[Unit], options: Options, provider: Provider) -> float | None:
+    """As if every pair gets an answer, so that the critic reads both notes too. None when a price is unknown."""
+    models = [model for model in choose_models(options, provider) if model]
+    prices = [provider.estimate(generator_prompt(unit), model) for unit in units for model in models]
+    return None if None in prices else round(sum(filter(None, prices), 0.0), 6)
 
 
 @dataclass

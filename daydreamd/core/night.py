@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from filelock import FileLock
@@ -66,13 +67,18 @@ def freeze_notes(corpus: Corpus, options: Dream) -> Run:
 
 
 def pick_pairs(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
+    if run.finished:
+        return units_of(run)
     units = plan(run.corpus(), options, provider, progress)
+    run.discard("outcomes.jsonl")
     run.write_rows("units.jsonl", (unit.model_dump() for unit in units))
     run.record(seed=options.seed)
     return units
 
 
 def find_connections(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Outcome]:
+    if run.finished:
+        return outcomes_of(run)
     corpus, units, ledger = run.corpus(), units_of(run), Ledger.of(options.path, provider.name)
     _prepare_out(options)
     caller = Caller(provider, Budget(options.budget_usd, options.unpriced_calls))
@@ -82,8 +88,7 @@ def find_connections(run: Run, options: Dream, provider: Provider, progress: Pro
     mark_duplicates(outcomes, stated(corpus, units), ledger.dreams(except_run=run.id), load_embedder(options.embedder))
     _record_outcomes(run, asker, outcomes)
     run.record(vault=ledger.vault, generator=_generator(options, provider))
-    if outcomes and all(outcome.status in ("error", "unasked") for outcome in outcomes):
-        raise DaydreamError(f"{outcomes[0].detail}\nNo pair got an answer, so {options.out} was not written.")
+    _require_an_answer(outcomes, options)
     return outcomes
 
 
@@ -91,6 +96,7 @@ def write_morning(run: Run, options: Dream) -> str:
     """Only now do the pairs count as asked."""
     docs, units = {doc.id: doc for doc in run.corpus()}, {unit.unit_id: unit for unit in units_of(run)}
     outcomes, ledger, out = outcomes_of(run), Ledger(run.metadata["vault"]), options.out.resolve()
+    _require_an_answer(outcomes, options)
     review_before_replacing(out)
     morning = Morning(run.metadata, docs, units, outcomes, ledger.verdicts(), run.private, options.compact)
     write_text(run.private / "morning.md", morning.render())
@@ -122,6 +128,11 @@ def _prepare_out(options: Dream) -> None:
         raise DaydreamError(f"Cannot write to {options.out.parent}.")
 
 
+def _require_an_answer(outcomes: Sequence[Outcome], options: Dream) -> None:
+    if outcomes and all(outcome.status in ("error", "unasked") for outcome in outcomes):
+        raise DaydreamError(f"{outcomes[0].detail}\nNo pair got an answer, so {options.out} was not written.")
+
+
 def _record_outcomes(run: Run, asker: Asker, outcomes: Sequence[Outcome]) -> None:
     run.write_rows("outcomes.jsonl", (outcome.model_dump() for outcome in outcomes))
     run.write_rows("responses.jsonl", sorted(asker.responses, key=lambda response: response["unit_id"]))
@@ -132,6 +143,7 @@ def _record_outcomes(run: Run, asker: Asker, outcomes: Sequence[Outcome]) -> Non
             role: {"alias": alias, "model_ids": sorted({usage.model_id for usage in used if usage.role == role})}
             for role, alias in asker.models._asdict().items()
         },
+        models_resolved=f"{datetime.now(UTC):%Y-%m-%d}",
         prompts={name: digest(prompts.source(name)) for name in ("generate", "critic")},
         counts=dict(Counter(outcome.status for outcome in outcomes)),
         cost_usd=round(asker.caller.budget.spent_usd, 6),

@@ -22,7 +22,20 @@ _MANIFEST = "snapshot/manifest.json"
 # All that an anonymised run shares. A model's words are not among them, since it repeats the notes.
 _SHAREABLE = {
     *("format", "run_id", "created", "seed", "backend", "models", "prompts", "counts", "cost_usd", "corpus_sha256"),
-    *("n_docs", "docs", "sha256", "words", "unit_id", "arm", "score", "status", "reason", "usage", "kind"),
+    *(
+        "n_docs",
+        "docs",
+        "sha256",
+        "words",
+        "unit_id",
+        "arm",
+        "score",
+        "status",
+        "reason",
+        "usage",
+        "kind",
+        "models_resolved",
+    ),
 }
 
 
@@ -59,6 +72,15 @@ class Run:
         metadata: Row = yaml.safe_load(self._read("metadata.yaml"))
         check_format(metadata.get("format"), self.private)
         return metadata
+
+    @property
+    def finished(self) -> bool:
+        """Ticks refer to its dreams by id from then on, so they never change."""
+        return (self.private / "morning.md").exists()
+
+    def discard(self, name: str) -> None:
+        for folder in (self.private, self.folder):
+            (folder / name).unlink(missing_ok=True)
 
     def record(self, **facts: object) -> None:
         self._save_metadata(self.metadata | facts)

@@ -51,6 +51,22 @@ def test_the_schedule_starts_stopped_and_keeps_every_option(settings, vault, mod
     assert (tmp_path / "mornings/work.md").exists()
 
 
+def test_later_stages_run_again_keep_the_nights_dreams_and_its_ticks(settings, vault, tmp_path):
+    job = settings(work={"path": "vault", "backend": "fake", "embedder": "none", "n": 2}).resolve_job_def("dream")
+    later = [dg.AssetKey(name) for name in ("pairs", "connections", "morning")]
+    morning = tmp_path / "mornings/work.md"
+    with dg.instance_for_test() as instance:
+        night = {
+            "partition_key": "2026-03-01|work",
+            "instance": instance,
+            "resources": {"io_manager": dg.FilesystemIOManager()},
+        }
+        job.execute_in_process(**night)
+        morning.write_text(ticked := morning.read_text().replace("[ ] KEEP", "[x] KEEP", 1))
+        job.execute_in_process(asset_selection=later, **night)
+    assert morning.read_text() == ticked
+
+
 def test_an_override_changes_only_what_it_names(settings, vault):
     defs = settings(work={"path": "vault", "backend": "ollama", "embedder": "none", "exclude": ["subject0"], "n": 1})
     resources = {"backend": {"config": {"kind": "fake"}}, "adapter": {"config": {"exclude": ["subject1"]}}}

@@ -185,7 +185,8 @@ def test_what_we_wrote_is_never_a_note(dream, vault, monkeypatch):
 
 def test_a_dry_run_names_the_provider_and_exclusions_and_calls_nobody(dream, vault, model, server, home):
     write(vault, {"Secrets/bank.md": "x"})
-    result = dream("--dry-run", "--json")
+    result = dream("--dry-run", "--json", "--exclude", "jornal")
+    assert "'jornal' held back no note" in result.err
     assert f"OpenRouter, at {server.url}" in result.err
     assert "Excluded Secrets/bank.md: matches *secret*" in result.err
     assert [row["estimated_cost_usd"] > 0 for row in result.rows] == [True] * 3

@@ -35,15 +35,14 @@ def notes(context: Context, adapter: Adapter, backend: Backend, night: Night) ->
 
 def pairs(context: Context, notes: str, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
     """The best pairs that no earlier night asked. Calls no model."""
-    from daydreamd.core.asking import choose_models, estimate
+    from daydreamd.core.asking import estimate
     from daydreamd.core.night import pick_pairs
     from daydreamd.core.run import Run
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
     provider = load_backend(options.backend)
     units = pick_pairs(Run(notes), options, provider)
-    costs = [estimate(unit, provider, choose_models(options, provider)) for unit in units]
-    cost = "unknown" if None in costs else float(sum(filter(None, costs)))
+    cost = estimate(units, options, provider)
     return dg.Output(notes, metadata={"pairs": len(units), "estimated_cost_usd": cost, "sent_to": provider.destination})
 
 
