@@ -1,11 +1,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from daydreamd.errors import DaydreamError
+
+__all__ = ["DamagedRun", "DaydreamError", "by_cause"]
+
 MOST_CAUSES, MOST_SESSIONS = 20, 3
-
-
-class DaydreamError(Exception):
-    """A fault that the user can act on. Its message is shown in place of a traceback."""
 
 
 class DamagedRun(DaydreamError):

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import PurePath
-from typing import Any, Literal, Self, get_args
+from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 

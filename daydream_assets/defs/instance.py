@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import dagster as dg
-import yaml
 from platformdirs import user_data_path
+from ruamel.yaml import YAML
 
 from daydream_assets.archive import Archive
 from daydream_assets.archive.rows import SESSION_ID
@@ -15,7 +15,7 @@ from daydream_assets.cache import digest
 from daydream_assets.defs import settings
 from daydream_assets.defs.internals import PooledSqliteEventLog
 from daydream_assets.errors import DaydreamError
-from daydream_assets.files import write_whole
+from daydream_assets.files import replacing
 from daydream_assets.options import Options, absolute
 
 PARTITIONS = "session"
@@ -38,7 +38,7 @@ def enter_home(home: Path, chosen: Mapping[str, Options], out: str = "corpus/day
     """Make the home if need be, put `chosen` into its settings, and point this process and its children at it."""
     home.mkdir(parents=True, exist_ok=True)
     if not (home / "dagster.yaml").exists():
-        write_whole(home / "dagster.yaml", yaml.safe_dump(INSTANCE).encode())
+        _write_yaml(home / "dagster.yaml", INSTANCE)
     _update_settings(home / settings.FILE, {section: _given(options) for section, options in chosen.items()}, out)
     os.environ.update(DAGSTER_HOME=str(home), DAGSTER_DISABLE_TELEMETRY="1")
     return dg.DagsterInstance.from_config(str(home))
@@ -54,11 +54,17 @@ def _update_settings(path: Path, chosen: Mapping[str, Mapping[str, Any]], out: s
         held, wanted = settings.load_settings(path).archive.archive_dir, chosen["archive"].get("archive_dir")
         if held and wanted and Path(held).exists() and Path(held).resolve() != Path(wanted):
             raise DaydreamError(f"The instance in {path.parent} belongs to the archive {held}; name another --home.")
-    saved = (yaml.safe_load(path.read_bytes()) or {}) if path.exists() else {}
-    start = saved or {"build": {"out": out}}
-    updated = start | {section: (start.get(section) or {}) | dict(new) for section, new in chosen.items() if new}
-    if updated != saved:  # writing loses a person's comments
-        write_whole(path, yaml.safe_dump(updated).encode())
+    document = (YAML().load(path) if path.exists() else None) or {"build": {"out": out}}
+    for section, given in chosen.items():
+        if given:
+            document[section] = document.get(section) or {}
+            document[section].update(given)
+    _write_yaml(path, document)
+
+
+def _write_yaml(path: Path, document: object) -> None:
+    with replacing(path) as file:
+        YAML().dump(document, file)  # it keeps a person's comments
 
 
 def register_sessions(instance: dg.DagsterInstance, archive: Archive, most: int | None = None) -> list[str]:

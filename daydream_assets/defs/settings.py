@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from daydream_assets.corpus.options import BuildOptions
-from daydream_assets.errors import DaydreamError
-from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, Options, problems
+from daydream_assets.defs.vaults import Vaults
+from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, Options
+from daydreamd.core.options import read_yaml, validated
 
 T = TypeVar("T", bound=Options)
 FILE = "settings.yaml"
@@ -23,6 +23,7 @@ class Settings(Options):
     github: GitHubOptions = GitHubOptions()
     clones: CloneOptions = CloneOptions()
     build: BuildOptions | None = Field(None, description="The automatic build. There is none unless this names `out`.")
+    vaults: Vaults = Field({}, description="The folders of notes that are dreamed over each night, by name.")
 
     @property
     def automatic_build(self) -> BuildOptions | None:
@@ -39,12 +40,9 @@ def settings_path() -> Path | None:
 def load_settings(path: Path | None = None) -> Settings:
     if not (path := path or settings_path()):
         return Settings()
-    try:
-        return Settings.model_validate(_anchored(yaml.safe_load(path.read_bytes()) or {}, path.resolve().parent))
-    except ValidationError as error:
-        raise DaydreamError(f"{path} is not valid: {problems(error)}") from None
-    except (OSError, yaml.YAMLError) as error:
-        raise DaydreamError(f"{path} cannot be read: {error}") from None
+    folder = path.resolve().parent
+    settings = validated(Settings, _anchored(read_yaml(path), folder), path)
+    return settings.model_copy(update={"vaults": {name: each.under(folder) for name, each in settings.vaults.items()}})
 
 
 def overridden(base: T, chosen: T) -> T:
@@ -54,13 +52,12 @@ def overridden(base: T, chosen: T) -> T:
     return base.model_copy(update=changes)
 
 
-def _anchored(value: Any, folder: Path) -> Any:
-    if not isinstance(value, dict):
-        return value
-    return {
-        key: str(folder / Path(item).expanduser())
-        if key in PATHS and isinstance(item, str)
-        else _anchored(item, folder)
-        for key, item in value.items()
-        if item is not None
-    }
+def _anchored(document: Any, folder: Path) -> Any:
+    """A vault places its own paths, and an empty section is one that is left out."""
+    if not isinstance(document, dict):
+        return document
+    sections = {name: section for name, section in document.items() if section is not None}
+    for section in (each for each in sections.values() if isinstance(each, dict)):
+        paths = {key: value for key, value in section.items() if key in PATHS and isinstance(value, str)}
+        section.update({key: str(folder / Path(value).expanduser()) for key, value in paths.items()})
+    return sections

@@ -6,7 +6,8 @@ from daydream_assets.defs.dreams.assets import night_assets
 from daydream_assets.defs.dreams.partitions import night_partitions
 from daydream_assets.defs.dreams.resources import Adapter, Backend, Night
 from daydream_assets.defs.dreams.schedules import nightly
-from daydream_assets.defs.dreams.vaults import Vaults, load_vaults
+from daydream_assets.defs.settings import load_settings
+from daydream_assets.defs.vaults import Vaults
 
 
 def night_definitions(vaults: Vaults) -> dg.Definitions:
@@ -20,4 +21,4 @@ def night_definitions(vaults: Vaults) -> dg.Definitions:
     )
 
 
-defs = night_definitions(load_vaults())
+defs = night_definitions(load_settings().vaults)

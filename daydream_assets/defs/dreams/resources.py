@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 from pydantic import BaseModel, Field, create_model
 
-from daydream_assets.defs.dreams.vaults import load_vaults
+from daydream_assets.defs.settings import load_settings
 from daydreamd.core.options import BackendOptions, Dream, NightOptions, SourceOptions, validated
 
 # Each resource's fields, and the option that each one sets.
@@ -45,7 +45,7 @@ def dream_options(vault: str, **resources: BaseModel) -> Dream:
         for field, option in FIELDS[name].items()
         if (value := getattr(resource, field)) is not None
     }
-    settings = load_vaults().get(vault)
+    settings = load_settings().vaults.get(vault)
     return (
         settings.overridden(changes) if settings else validated(Dream, changes, "the adapter, backend and night config")
     )

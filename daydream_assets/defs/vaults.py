@@ -1,13 +1,12 @@
 """The `vaults` key of the settings file."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, Field
 
-from daydreamd.core.options import Dream, read_yaml, validated
+from daydreamd.core.options import Dream
 
 
 class Vault(Dream):
@@ -29,15 +28,3 @@ def _own_mornings(vaults: dict[str, Vault]) -> dict[str, Vault]:
 
 
 Vaults = Annotated[dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")], Vault], AfterValidator(_own_mornings)]
-
-
-class _Settings(BaseModel):
-    vaults: Vaults = {}
-
-
-def load_vaults() -> Vaults:
-    """Relative paths start from the settings file's folder."""
-    named = os.environ.get("DAYDREAM_SETTINGS")
-    file = Path(named or Path(os.environ.get("DAGSTER_HOME", ""), "settings.yaml")).absolute()
-    vaults = validated(_Settings, read_yaml(file), file).vaults if named or file.exists() else {}
-    return {name: vault.under(file.parent) for name, vault in vaults.items()}
