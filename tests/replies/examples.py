@@ -21,6 +21,11 @@ def written_examples() -> list[Example]:
     return read_labelled(HERE / "written.jsonl")
 
 
+def development_examples() -> list[Example]:
+    """Model-written too, but never trained on."""
+    return read_labelled(HERE / "development.jsonl")
+
+
 def training_examples(public_file: Path) -> list[Example]:
     rows = [row for number, row in enumerate(_rows(public_file), start=1) if number % 3]
     return _with_labels(rows, HERE / "training_labels.jsonl")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from daydream_assets.annotation.replies import side_of
 from daydream_assets.annotation.replies.model import WEIGHTS_FILE
-from tests.replies.examples import written_examples
+from tests.replies.examples import development_examples, written_examples
 from tests.replies.figures import figures_of, wilson_interval
 
 
@@ -21,6 +21,12 @@ from tests.replies.figures import figures_of, wilson_interval
         "Will remove it before merging.",
         "That was not intentional. Restored the old value.",
         "Fixed, could you look again?",
+        "Untangled the two loops.",
+        "I've gone ahead and simplified the query.",
+        "Ok, let me move it to the parser.",
+        "Yes, we can drop that option.",
+        "It was not needed, so I removed it.",
+        "upadted",
         "Danke, ist korrigiert.",
         "已修复",
         "修正しました",
@@ -57,6 +63,9 @@ def test_dispute(reply: str) -> None:
         "Not resolved yet.",
         "I'll look into it.",
         "Added @robin as a reviewer.",
+        "It is only set on the first request.",
+        "This will remove the row and then notify the owner.",
+        "Tested on the staging cluster.",
         "Lorem ipsum dolor sit amet.",
         "Fixed the first, but the second is a false positive.",
     ],
@@ -73,6 +82,10 @@ def test_no_side(reply: str) -> None:
         ("The finding is correct.", "dispute"),
         ("False positive, added a comment to say why.", "agree"),
         ("Agreed, a false alarm.", "agree"),
+        ("Fair point, but nobody calls it that way.", "agree"),
+        ("I added it because the driver crashes otherwise.", "agree"),
+        ("Removed rows are kept for a week.", "agree"),
+        ("Sorry, wrong variable.", "dispute"),
         ("Yeah, no.", "agree"),
         ("Wrapped by the caller in a transaction.", "agree"),
     ],
@@ -105,7 +118,8 @@ def test_quoted_words_are_not_the_writers(quoting: str) -> None:
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", "a.", " ", "\n", "`", "` ``", "“", " '", "<!--", "<a ", "<pre ", "![", "On a\n", "not ", "1", "好"]
+    "unit",
+    ["i ", "a", "a.", " ", "\n", "`", "` ``", "“", " '", "<!--", "<a ", "<pre ", "![", "On a\n", "not ", "1", "好"],
 )
 def test_the_longest_reply_is_read_quickly(unit: str) -> None:
     started = time.process_time()
@@ -124,6 +138,12 @@ def test_the_weights_still_fit_the_features() -> None:
     assert figures.right >= 0.98 * figures.taken
     assert figures.right >= 0.75 * figures.sided
     assert WEIGHTS_FILE.stat().st_size < 150_000
+
+
+def test_replies_that_were_not_trained_on_meet_the_targets() -> None:
+    figures = figures_of((side_of(example.text), example.stance) for example in development_examples())
+    assert figures.right >= 0.95 * figures.taken
+    assert figures.right >= 0.6 * figures.sided
 
 
 def test_reading_needs_no_numeric_library() -> None:

@@ -6,22 +6,24 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-from sklearn.feature_extraction import DictVectorizer  # type: ignore[import-untyped]
-from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
 
 from daydream_assets.annotation.replies.features import features_of
-from daydream_assets.annotation.replies.model import WEIGHTS_FILE, Model, side_above
-from tests.replies.examples import Example, held_out_examples, read_labelled, training_examples, written_examples
-from tests.replies.figures import Figures, figures_of
+from daydream_assets.annotation.replies.model import WEIGHTS_FILE, Model, Side
+from tests.replies.examples import (
+    Example,
+    development_examples,
+    held_out_examples,
+    read_labelled,
+    training_examples,
+    written_examples,
+)
+from tests.replies.figures import figures_of
 
 FOLDS = 10
-INVERSE_PENALTY = 3.0
+INVERSE_PENALTY = 1.5
 MIN_REPLIES_PER_FEATURE = 2
-THRESHOLDS = (0.95, 0.9, 0.85, 0.8, 0.75)
-# Above the 95% that we promise, since the thresholds are picked on the replies that measure them.
-TARGET_PRECISION = 0.975
-
-Confidences = dict[Example, tuple[float, float]]
 
 
 def fit(examples: list[Example]) -> Model:
@@ -34,7 +36,7 @@ def fit(examples: list[Example]) -> Model:
     regression = LogisticRegression(C=INVERSE_PENALTY, tol=1e-8, max_iter=2000)
     regression.fit(matrix, [example.stance for example in examples])
     weights = dict(zip(vectorizer.feature_names_, map(_against_neither, regression.coef_.T), strict=True))
-    return Model(thresholds=(1, 1), biases=_against_neither(regression.intercept_), weights=weights)
+    return Model(biases=_against_neither(regression.intercept_), weights=weights)
 
 
 def _against_neither(scores: list[float]) -> tuple[float, float]:
@@ -42,31 +44,11 @@ def _against_neither(scores: list[float]) -> tuple[float, float]:
     return round(agree - neither, 2) + 0.0, round(dispute - neither, 2) + 0.0  # adding zero turns -0.0 into 0.0
 
 
-def cross_validate(examples: list[Example]) -> Confidences:
-    """Each reply as judged by a model that did not see it. Equal texts share a fold."""
+def cross_validate(examples: list[Example]) -> dict[Example, Side | None]:
+    """Each reply as read by a model that did not see it. Equal texts share a fold."""
     folds = {example: zlib.crc32(example.text.lower().encode()) % FOLDS for example in examples}
     models = [fit([example for example in examples if folds[example] != fold]) for fold in range(FOLDS)]
-    return {example: models[fold].confidences(features_of(example.text)) for example, fold in folds.items()}
-
-
-def pick_thresholds(examples: list[Example], confidences: Confidences) -> tuple[float, float]:
-    """The pair that finds most while meeting the target, else the most precise."""
-
-    def merit(thresholds: tuple[float, float]) -> tuple[float, int]:
-        figures = figures_of(_readings(examples, confidences, thresholds))
-        return min(_precision(figures), TARGET_PRECISION), figures.right
-
-    return max(((agree, dispute) for agree in THRESHOLDS for dispute in THRESHOLDS), key=merit)
-
-
-def _precision(figures: Figures) -> float:
-    return figures.right / max(figures.taken, 1)
-
-
-def _readings(
-    examples: list[Example], confidences: Confidences, thresholds: tuple[float, float]
-) -> list[tuple[str | None, str]]:
-    return [(side_above(confidences[example], thresholds), example.stance) for example in examples]
+    return {example: models[fold].side(features_of(example.text)) for example, fold in folds.items()}
 
 
 def report(title: str, readings: list[tuple[str | None, str]]) -> None:
@@ -78,26 +60,21 @@ def report(title: str, readings: list[tuple[str | None, str]]) -> None:
 def save(model: Model) -> None:
     """One weight a line, so that a diff shows what retraining changed."""
     weights = ",\n".join(json.dumps({name: pair}, ensure_ascii=False)[1:-1] for name, pair in model.weights.items())
-    head = json.dumps({"thresholds": model.thresholds, "biases": model.biases})[:-1]
+    head = json.dumps({"biases": model.biases})[:-1]
     WEIGHTS_FILE.write_text(f'{head}, "weights": {{\n{weights}\n}}}}\n', encoding="utf-8")
 
 
 def main() -> None:
     options = _options()
-    sets = {"real": training_examples(options.public_file), "written": written_examples()}
-    if options.sample_file:
-        sets["sample"] = read_labelled(options.sample_file)
-    # The sample is only scored, so the weights are the same with or without it.
-    training = sets["real"] + sets["written"]
-    confidences = cross_validate(training)
-    thresholds = pick_thresholds(sets["real"], confidences)
-    model = fit(training)._replace(thresholds=thresholds)
+    real, written = training_examples(options.public_file), written_examples()
+    model = fit(real + written)
     save(model)
-    print(f"{len(model.weights)} weights, thresholds {thresholds}")
-    for name in ("real", "written"):
-        report(f"Cross-validated, {name}", _readings(sets[name], confidences, thresholds))
+    sides = cross_validate(real + written)
+    for name, examples in (("real", real), ("written", written)):
+        report(f"Cross-validated, {name}", [(sides[example], example.stance) for example in examples])
+    report("Development", _read_by(model, development_examples()))
     if options.sample_file:
-        report("Sample", _read_by(model, sets["sample"]))
+        report("Sample", _read_by(model, read_labelled(options.sample_file)))
     if options.held_out:
         report("Held out", _read_by(model, held_out_examples(options.public_file)))
 

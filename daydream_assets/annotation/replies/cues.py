@@ -6,6 +6,7 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
+from daydream_assets.annotation.replies.acts import acts_in
 from daydream_assets.annotation.replies.sentences import Clause, word_set
 
 _NEGATORS = word_set("not never nothing neither nor hardly nicht kein keine pas não non niet nie не 不 没 未")
@@ -31,11 +32,12 @@ class _Node:
 
 def cues_in(clause: Clause) -> Iterator[tuple[str, str]]:
     """Each cue with its use: `negated`, `hedged`, `opening` or `inside`."""
-    root = _phrase_tree()
+    root, acts = _phrase_tree(), acts_in(clause)
     position, opening, hedged, negated_until = 0, True, False, -1
     while position < len(clause):
         word = clause[position]
         cue, end = _longest_phrase(root, clause, position)
+        cue = cue or acts.get(position, "")
         negated = position <= negated_until
         if cue:
             yield cue, "negated" if negated else "hedged" if hedged else "opening" if opening else "inside"

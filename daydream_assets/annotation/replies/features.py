@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from daydream_assets.annotation.replies.cues import cues_in
+from daydream_assets.annotation.replies.grounds import grounds_of
 from daydream_assets.annotation.replies.own_words import own_words
 from daydream_assets.annotation.replies.sentences import Sentence, sentences_of, word_set
 
 # All the n-grams of a reply together weigh this much, so that length alone never makes the model sure.
-_NGRAM_NORM = 1.5
+_NGRAM_NORM = 2.0
 _QUESTION_WORDS = word_set("is are was were do does did has have can could should would why what how which where ¿")
 
 
@@ -18,7 +19,8 @@ def features_of(reply: str) -> dict[str, float]:
         return {}
     ngrams = dict.fromkeys(ngram for sentence in sentences for ngram in _ngrams(sentence))
     features = dict.fromkeys(ngrams, _NGRAM_NORM / len(ngrams) ** 0.5)
-    return features | dict.fromkeys([*_cue_features(sentences), *_shape_features(sentences)], 1.0)
+    features |= dict.fromkeys([*_cue_features(sentences), *_shape_features(sentences)], 1.0)
+    return features | dict.fromkeys(grounds_of(features.keys()), 1.0)
 
 
 def _ngrams(sentence: Sentence) -> Iterator[str]:
@@ -31,12 +33,14 @@ def _ngrams(sentence: Sentence) -> Iterator[str]:
 
 
 def _cue_features(sentences: list[Sentence]) -> Iterator[str]:
-    for number, (cue, use) in enumerate(_cues(sentences)):
+    first = True
+    for cue, use in _cues(sentences):
         yield f"<{use} {cue}>"
         if use in ("opening", "inside"):
             yield f"<says {cue}>"
-        if use == "opening" and number == 0:
+        if use == "opening" and first:
             yield f"<first {cue}>"
+        first = first and cue == "thanks"
 
 
 def _cues(sentences: list[Sentence]) -> Iterator[tuple[str, str]]:

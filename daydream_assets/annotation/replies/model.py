@@ -7,17 +7,21 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from daydream_assets.annotation.replies.grounds import may_agree, may_dispute
-
 Side = Literal["agree", "dispute"]
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+# The weaker the ground, the surer the model must be. A fact that rebuts a finding reads much like a neutral answer.
+_THRESHOLDS: dict[str, tuple[Side, float]] = {
+    "<agrees>": ("agree", 0.7),
+    "<may agree>": ("agree", 0.8),
+    "<refuses>": ("dispute", 0.8),
+    "<may dispute>": ("dispute", 0.85),
+}
 
 
 class Model(NamedTuple):
     """Every pair is (agree, dispute). Biases and weights are log-odds against taking no side."""
 
-    thresholds: Sequence[float]
     biases: Sequence[float]
     weights: Mapping[str, Sequence[float]]
 
@@ -31,18 +35,11 @@ class Model(NamedTuple):
         return math.exp(agree) / total, math.exp(dispute) / total
 
     def side(self, features: Mapping[str, float]) -> Side | None:
-        return side_above(self.confidences(features), self.thresholds)
-
-    def confidences(self, features: Mapping[str, float]) -> tuple[float, float]:
-        """The probabilities, less any side that the reply gives no grounds for."""
-        agree, dispute = self.probabilities(features)
-        return agree if may_agree(features.keys()) else 0, dispute if may_dispute(features.keys()) else 0
-
-
-def side_above(confidences: Sequence[float], thresholds: Sequence[float]) -> Side | None:
-    if confidences[0] >= thresholds[0]:
-        return "agree"
-    return "dispute" if confidences[1] >= thresholds[1] else None
+        probabilities = dict(zip(("agree", "dispute"), self.probabilities(features), strict=True))
+        for ground, (side, threshold) in _THRESHOLDS.items():
+            if ground in features and probabilities[side] >= threshold:
+                return side
+        return None
 
 
 @cache

@@ -45,9 +45,8 @@ _SPELLINGS = {
     "false positive": "false-positive",
     "follow-up": "followup",
     "behavior": "behaviour",
-    "fixed": "fxied fixd fied fiexd fixe",
-    "addressed": "adressed",
-    "done": "doen donee",
+    "fixed": "fixd fied fixe",
+    "done": "donee",
     "yes": "yeah yep yup yea yah ya yaa yess",
     "no": "nope",
     "ok": "okay okey kk oki",
@@ -56,7 +55,12 @@ _SPELLINGS = {
     "👍": ":+1: :thumbsup: +1 💯 :100: 👌 ✅ ✔ :white_check_mark: :heavy_check_mark:",
     "👎": ":-1: :thumbsdown:",
 }
-_STANDARD = {variant: words.split() for words, variants in _SPELLINGS.items() for variant in variants.split()}
+# Two swapped letters are the commonest typo, and in these words never spell another.
+_OFTEN_TYPED = "fixed done updated removed changed added addressed resolved agreed catch thanks"
+_STANDARD = {
+    **{f"{w[:i]}{w[i + 1]}{w[i]}{w[i + 2 :]}": [w] for w in _OFTEN_TYPED.split() for i in range(1, len(w) - 1)},
+    **{variant: words.split() for words, variants in _SPELLINGS.items() for variant in variants.split()},
+}
 
 
 def word_set(words: str) -> frozenset[str]:
