@@ -21,7 +21,7 @@ from daydream_assets.annotation.values import (
     Reward,
     Rubric,
 )
-from daydream_assets.archive.findings import Finding, place
+from daydream_assets.archive.findings import Finding, others, place
 from daydream_assets.harvest.claims import Review, own_threads
 from daydream_assets.harvest.evidence import Comment, Commits, Evidence, PullRequest, Thread
 
@@ -97,7 +97,8 @@ def _decide_each(
 ) -> list[Posted]:
     findings = [found or _as_finding(thread) for found, thread in zip(matched, threads, strict=True)]
     # Unposted findings compete for hunks too, or their fixes would be credited to a posted neighbour.
-    hunks = hunks_by_finding([*findings, *unposted], evidence.commits.hunks if evidence.commits else [])
+    neighbours = others(unposted, [each for each, found in zip(findings, matched, strict=True) if not found])
+    hunks = hunks_by_finding([*findings, *neighbours], evidence.commits.hunks if evidence.commits else [])
     posted = []
     for finding, found, thread, own_hunks in zip(findings, matched, threads, hunks, strict=False):
         replies = peoples_replies(thread, pull, private=evidence.private)

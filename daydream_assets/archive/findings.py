@@ -37,8 +37,13 @@ def join_findings(
     counts = Counter(finding.place for finding in merged)
     unambiguous = {finding.place: finding.verdict for finding in merged if counts[finding.place] == 1}
     fingerprinted = [_from_posted(each, unambiguous.get(place(each.path, each.title))) for each in posted]
-    covered = {finding.place for finding in fingerprinted}
-    return fingerprinted + [finding for finding in merged if finding.place not in covered]
+    return fingerprinted + others(merged, fingerprinted)
+
+
+def others(findings: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:
+    """Those that are none of `known`, under the same title or reworded on the same line."""
+    places, lines = {each.place for each in known}, {(each.path, each.line) for each in known}
+    return [each for each in findings if each.place not in places and (each.path, each.line) not in lines]
 
 
 def _from_item(item: MergedItem, verdict: str | None) -> Finding:

@@ -34,7 +34,7 @@ class RunFolder:
         try:
             self._entries = {entry.name: entry for entry in os.scandir(path)}
             if "deep" in self._entries:
-                self._entries |= {f"deep/{entry.name}": entry for entry in os.scandir(self._confined("deep"))}
+                self._entries |= {f"deep/{entry.name}": entry for entry in os.scandir(self._confined("deep").path)}
         except OSError as error:
             raise DamagedRun(f"its folder cannot be read: {error}") from error
 
@@ -121,12 +121,12 @@ class RunFolder:
 
     def _stat(self, name: str) -> os.stat_result:
         try:
-            return self._entries[name].stat()
+            return self._confined(name).stat()
         except OSError as error:
             raise DamagedRun(f"{name} cannot be read: {error.strerror}") from error
 
-    def _confined(self, name: str) -> str:
+    def _confined(self, name: str) -> os.DirEntry[str]:
         entry = self._entries[name]
         if entry.is_symlink() and not Path(entry.path).resolve().is_relative_to(self._boundary):
             raise DamagedRun(f"{name} is a link that leads out of the archive")
-        return entry.path
+        return entry

@@ -41,8 +41,9 @@ def show_counts(counts: Counts) -> None:
     from daydream_assets.corpus.selection import RULES
 
     show(f"total_runs_in_index: {counts.total_runs_in_index}")
-    for rule, runs in counts.dropped.items():
-        show(f"  dropped {runs:>6}  {rule}: {RULES[rule]}")
+    for rule, meaning in RULES.items():
+        if rule in counts.dropped:
+            show(f"  dropped {counts.dropped[rule]:>6}  {rule}: {meaning}")
     for name in ("after_filters", "after_stratify", "emitted"):
         show(f"{name}: {getattr(counts, name)}")
 

@@ -41,7 +41,7 @@ class World:
     def save(self, *, index: bool = True) -> None:
         """Archive the new reviews, and bring the recording up to date. Its main file is written last."""
         (self.archive / "runs").mkdir(parents=True, exist_ok=True)
-        self.github.mkdir(exist_ok=True)
+        self.github.mkdir(parents=True, exist_ok=True)
         for review in self._unarchived:
             write_folder(review, self.archive / "runs" / review.session_id)
         if index:

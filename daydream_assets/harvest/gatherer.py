@@ -21,7 +21,6 @@ from daydream_assets.harvest.evidence import (
 )
 from daydream_assets.harvest.git.inspection import Question
 from daydream_assets.harvest.git.remotes import Questions, Remotes, inspect_checkout
-from daydream_assets.harvest.github.server import Server
 from daydream_assets.harvest.github.source import Found, GitHubSource
 from daydream_assets.slugs import is_slug, parse_remote, slug_key
 
@@ -56,8 +55,8 @@ class Inquiry:
 
 
 class Gatherer:
-    def __init__(self, server: Server, github: GitHubSource, remotes: Remotes) -> None:
-        self._server, self._github, self._remotes = server, github, remotes
+    def __init__(self, github: GitHubSource, remotes: Remotes) -> None:
+        self._github, self._remotes = github, remotes
         self.repositories: dict[str, Found[Repository]] = {}
 
     def gather(self, inquiries: Sequence[Inquiry]) -> None:
@@ -70,7 +69,7 @@ class Gatherer:
     def _name_repositories(self, inquiries: Sequence[Inquiry]) -> None:
         for inquiry in inquiries:
             run, remote = inquiry.run, parse_remote(inquiry.run.remote_url or "")
-            if run.pull or not remote or self._server.hosts(remote):
+            if run.pull or not remote or self._remotes.on_github(remote):
                 inquiry.slugs = [name for name in run.repository_names if is_slug(name)]
                 inquiry.failure = _naming_fault(run)
 

@@ -11,7 +11,7 @@ from daydream_assets.archive import Archive, Run
 from daydream_assets.archive.folder import FIX
 from daydream_assets.batches import batched
 from daydream_assets.cache import Shelf, again_if_cache_cleared, digest
-from daydream_assets.errors import DamagedRun
+from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import Evidence, RateLimited, Repository
 from daydream_assets.harvest.gatherer import Gatherer, Inquiry
@@ -125,7 +125,7 @@ class Harvester:
         remotes = Remotes(server, self._clone_root(), recording)
         with Connection(server, self.github.gh_spacing_sec) as connection:
             live = LiveGitHub(Lookups(connection, answers, server.api_url))
-            yield Gatherer(server, Recording(recording) if recording else live, remotes)
+            yield Gatherer(Recording(recording) if recording else live, remotes)
 
     def _clone_root(self) -> Path:
         chosen = self.clones.repo_clone_root
@@ -173,7 +173,7 @@ class Harvester:
     def _save_base_sha(self, run: Run, sha: str, result: Harvested) -> bool:
         try:
             self.archive.folder(run).save_base_sha(sha)
-        except (DamagedRun, OSError) as error:
+        except (DaydreamError, OSError) as error:
             result.errors[run.session_id] = f"its base commit cannot be saved: {error}"
             del result.looks[run.session_id]
         return run.session_id in result.looks

@@ -12,6 +12,7 @@ from daydream_assets.harvest.git.clone import clone_folder, open_clone
 from daydream_assets.harvest.git.history import History
 from daydream_assets.harvest.git.inspection import Question, inspect
 from daydream_assets.harvest.github.server import Server
+from daydream_assets.slugs import Remote
 
 Questions = Mapping[str, Question]
 # dulwich has no one exception for a repository that is damaged, partial or of a kind that it cannot read.
@@ -34,6 +35,10 @@ def inspect_checkout(path: Path, questions: Questions) -> dict[str, Commits]:
 class Remotes:
     def __init__(self, server: Server, clone_root: Path, recording: Path | None) -> None:
         self._server, self._clone_root, self._recording = server, clone_root, recording
+
+    def on_github(self, remote: Remote) -> bool:
+        """A recording stands for every host, so that nothing reaches the network."""
+        return self._recording is not None or self._server.hosts(remote)
 
     def inspect_on_github(self, slug: str, questions: Questions) -> dict[str, Commits]:
         if self._recording:

@@ -1,0 +1,269 @@
+"""The asset graph, on real instances."""
+
+import json
+
+import dagster as dg
+import pytest
+
+from daydream_assets.definitions import defs
+from daydream_assets.defs.automation import new_runs_and_labels, refresh_every_six_hours
+from daydream_assets.defs.internals import RANGE_END, RANGE_START
+from daydream_assets.demo.stories import answered, populate
+from tests.corpus.team import read_jsonl
+from tests.corpus.test_faults import SPENT
+
+STAGES = ["harvest", "annotation", "label", "training_record"]
+
+
+@pytest.fixture
+def truth(team, world):
+    labels = populate(world, ["acme/shop"], runs=12, seed=2)
+    team.github.publish()
+    return labels
+
+
+@pytest.fixture
+def instance(team, truth):
+    home = team.run("ui", "--print-home", "--gh-spacing-sec", 0).out.strip()
+    with dg.DagsterInstance.from_config(home) as made:
+        yield made
+
+
+def materialize(instance, assets, keys=None, *, check=True, resources=None, **config):
+    return defs.resolve_implicit_global_asset_job_def().execute_in_process(
+        instance=instance,
+        asset_selection=[dg.AssetKey(name) for name in assets],
+        tags={RANGE_START: keys[0], RANGE_END: keys[-1]} if keys else None,
+        run_config={"ops": {op: {"config": values} for op, values in config.items()}, "resources": resources or {}},
+        raise_on_error=check,
+    )
+
+
+def shown(instance, asset, key=None):
+    wanted = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[key] if key else None)
+    (record,) = instance.fetch_materializations(wanted, limit=1).records
+    return {name: entry.value for name, entry in record.asset_materialization.metadata.items()}
+
+
+def checks(result):
+    return {each.check_name: each.passed for each in result.get_asset_check_evaluations()}
+
+
+def shell(team, select, *options):
+    command = ("asset", "materialize", "-m", "daydream_assets.definitions", "--select", select, *options)
+    result = team.finish(*command, module="dagster")
+    assert result.status == 0, result.err
+
+
+def test_the_graph():
+    graph = defs.resolve_asset_graph()
+    nodes = [node for node in graph.asset_nodes if node.group_name == "review_corpus"]
+    assert {
+        node.key.path[0]: (sorted(key.path[0] for key in node.parent_keys), node.is_partitioned) for node in nodes
+    } == {
+        "sync": ([], False),
+        "harvest": (["sync"], True),
+        "annotation": (["harvest"], True),
+        "label": (["annotation"], True),
+        "training_record": (["label"], True),
+        "corpus": (["sync", "training_record"], False),
+        "lineage": (["corpus"], False),
+        "export": (["sync", "training_record"], False),
+        "report": (["sync", "training_record"], False),
+    }
+    assert all(node.description for node in graph.asset_nodes)
+
+
+def test_a_fresh_instance_with_no_config_writes_what_the_command_writes(team, truth, monkeypatch):
+    monkeypatch.delenv("DAGSTER_HOME")
+    shell(team, "sync,corpus,lineage")
+    team.build()
+    assert team.labels() == truth
+    assert (team.root / "data/daydream.jsonl").read_bytes() == team.out.read_bytes() != b""
+    ours, theirs = (json.loads((team.root / folder / "lineage.json").read_text()) for folder in ("out", "data"))
+    assert {key for key in ours if ours[key] != theirs[key]} == {"as_of", "created_at", "files"}
+
+
+def test_one_key_and_a_range_from_the_shell(team, truth, instance):
+    keys = sorted(truth)
+    shell(team, "harvest,annotation", "--partition", keys[0])
+    assert list(team.labels()) == keys[:1]
+    shell(team, ",".join(STAGES), "--partition-range", f"{keys[0]}...{keys[-1]}")
+    assert team.labels() == truth
+    assert {key: shown(instance, "label", key)["outcome"] for key in keys} == {
+        key: label or "no label" for key, label in truth.items()
+    }
+
+
+def test_a_ranged_run_loads_the_keys_and_plans_each_asset_once(truth, instance, monkeypatch):
+    """Guards what defs/internals.py assumes of Dagster."""
+    loads, load = [], instance.event_log_storage.get_dynamic_partitions
+    monkeypatch.setattr(
+        instance.event_log_storage, "get_dynamic_partitions", lambda name: loads.append(name) or load(name)
+    )
+    materialize(instance, ["label"], sorted(truth)[:2])
+    for_two = len(loads)
+    result = materialize(instance, ["label"], sorted(truth))
+    assert len(loads) - for_two <= for_two
+    assert len(instance.all_logs(result.run_id, of_type=dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED)) == 1
+    assert instance.get_materialized_partitions(dg.AssetKey("label")) == set(truth)
+
+
+def test_each_stage_shows_its_part(team, truth, instance):
+    key = next(iter(truth))
+    materialize(instance, STAGES, [key])
+    assert shown(instance, "harvest", key) == {
+        "pull_request": f"{team.github.url}/acme/shop/pull/1",
+        "state": "merged",
+        "threads": 2,
+    }
+    assert shown(instance, "annotation", key).keys() == {"outcome", "why", "reward"}
+    assert shown(instance, "label", key) == {"outcome": "accepted", "decided_by": "pull request"}
+    assert shown(instance, "training_record", key).items() >= {("stack", "python"), ("spans", 5)}
+
+
+def test_a_persons_label_is_for_one_session(team, truth, instance):
+    keys = sorted(truth)
+    assert not materialize(instance, ["label"], keys, check=False, label={"outcome": "rejected"}).success
+    materialize(instance, ["label"], keys[:1], label={"outcome": "unknown"})
+    assert team.sql("SELECT session_id, source FROM label_observations") == [{"session_id": keys[0], "source": "human"}]
+    assert shown(instance, "label", keys[0]) == {"outcome": "unknown", "decided_by": "person"}
+
+
+def test_sync_reports_only_what_it_touched(truth, instance):
+    first, second = (materialize(instance, ["sync"]).get_asset_materialization_events() for _ in range(2))
+    assert (len(first), len(second)) == (1 + 4 * 12, 1 + 4 * 3)  # one open, and two with no pull request
+
+
+@pytest.mark.parametrize("ranged", [True, False])
+def test_a_sessions_own_error_materializes_and_is_counted(team, truth, instance, ranged):
+    key = next(iter(truth))
+    (team.archive / "runs" / key / "findings.json").write_text("{")
+    result = materialize(instance, [*(STAGES if ranged else ["sync"]), "corpus"], sorted(truth) if ranged else None)
+    assert "findings.json does not parse" in shown(instance, "annotation", key)["error"]
+    assert [name for name, passed in checks(result).items() if not passed] == ["sessions_without_errors"]
+
+
+@pytest.mark.parametrize("ranged", [True, False])
+def test_an_aborted_sweep_fails_and_leaves_unfinished_partitions_missing(team, github, truth, instance, ranged):
+    spent = 200, {"errors": [{"type": "RATE_LIMITED", "message": "Exceeded."}]}, SPENT
+    github.api_fault = lambda _: spent if github.pulls_read else None
+    run = (STAGES, sorted(truth)) if ranged else (["sync"],)
+    assert not materialize(instance, *run, check=False).success
+    assert instance.get_materialized_partitions(dg.AssetKey("label")) == team.labels().keys() < truth.keys()
+    github.api_fault = lambda _: None
+    materialize(instance, *run)
+    assert instance.get_materialized_partitions(dg.AssetKey("label")) == truth.keys()
+    assert len(github.pulls_read) == len(set(github.pulls_read))
+
+
+def test_build_options_and_resources_come_from_the_launchpad(team, truth, instance):
+    team.harvest()
+    moved = team.archive.rename(team.root / "moved")
+    options = {"out": "elsewhere/some.jsonl", "label": ["rejected"], "repo": ["ACME/shop"], "as_of": "2100-01-01"}
+    resources = {"archive": {"config": {"archive_dir": str(moved)}}}
+    result = materialize(instance, ["corpus", "lineage"], resources=resources, corpus=options)
+    built = {record["session_id"] for record in read_jsonl(team.root / "elsewhere/some.jsonl")}
+    assert built == {key for key, label in truth.items() if label == "rejected"}
+    assert list(checks(result).values()) == [True] * 4
+
+
+def test_lineage_refuses_a_changed_file_and_follows_no_empty_build(team, truth, instance):
+    materialize(instance, ["sync", "corpus"])
+    with (team.root / "data/daydream.jsonl").open("a") as file:
+        file.write("{}\n")
+    assert not materialize(instance, ["lineage"], check=False).success
+    for options in ({"repo": ["acme/other"]}, {"dry_run": True}, {"emit_schema_only": True}):
+        materialize(instance, ["corpus", "lineage"], corpus=options)
+        assert not (team.root / "data/lineage.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("check", "change"),
+    [
+        ("records_match_schema", {"spans": "none"}),
+        ("no_excluded_repository", {"repo_slug": "Grafana/Grafana"}),
+        ("no_outcome_after_as_of", {"outcome_label": "accepted"}),
+    ],
+)
+def test_each_check_fails_on_its_own_fault(team, truth, instance, check, change):
+    materialize(instance, ["sync", "corpus"], corpus={"include_all_labels": True, "as_of": "2026-02-01"})
+    path = team.root / "data/daydream.jsonl"
+    path.write_text(json.dumps(read_jsonl(path)[0] | change) + "\n")
+    only = dg.AssetSelection.checks_for_assets("corpus")
+    result = dg.materialize(
+        [*defs.assets, *defs.asset_checks],
+        selection=only,
+        resources=defs.resources,
+        instance=instance,
+        raise_on_error=False,
+    )
+    assert [name for name, passed in checks(result).items() if not passed] == [check]
+
+
+def execute(instance, request, job=None):
+    return defs.resolve_job_def(job or request.job_name).execute_in_process(
+        request.run_config, instance=instance, tags=request.tags, asset_selection=request.asset_selection
+    )
+
+
+def test_the_sensor_follows_new_runs_and_labels_into_the_settings_out(team, world, truth, instance):
+    cursor, out = None, next(team.root.rglob("settings.yaml")).with_name("corpus") / "daydream.jsonl"
+
+    def tick():
+        nonlocal cursor
+        data = new_runs_and_labels.evaluate_tick(
+            dg.build_sensor_context(instance=instance, cursor=cursor, definitions=defs, resources=defs.resources)
+        )
+        cursor = data.cursor
+        return [execute(instance, request) for request in data.run_requests]
+
+    def built():
+        return {record["session_id"] for record in read_jsonl(out)}
+
+    assert (len(tick()), len(tick()), team.labels()) == (1, 0, truth)
+    new = answered(world.review(), True).merge()
+    team.github.publish()
+    assert (len(tick()), new.session_id in built()) == (1, True)
+    team.label(new, "rejected")
+    assert (len(tick()), new.session_id in built(), len(tick())) == (1, False, 0)
+    assert shown(instance, "label", new.session_id)["decided_by"] == "person"
+    assert not (team.root / "data").exists()
+
+
+def test_the_schedule_builds_nothing_unless_the_settings_name_a_file(team, truth, instance):
+    next(team.root.rglob("settings.yaml")).write_text("build:\n  include_all_labels: true\n")
+    execute(instance, refresh_every_six_hours(), "refresh")
+    assert (team.labels(), list(team.root.rglob("*.jsonl"))) == (truth, [])
+    assert {each.default_status.value for each in (new_runs_and_labels, refresh_every_six_hours)} == {"STOPPED"}
+
+
+def test_a_home_keeps_a_persons_settings_and_belongs_to_one_archive(team, truth, instance):
+    settings = next(team.root.rglob("settings.yaml"))
+    assert (instance.telemetry_enabled, instance.get_dynamic_partitions("session")) == (False, sorted(truth))
+    settings.write_text("# mine\n" + settings.read_text())
+    assert team.run("ui", "--print-home").out.strip() == str(settings.parent)
+    assert settings.read_text().startswith("# mine\n")
+    (team.root / "second" / "runs").mkdir(parents=True)
+    assert (
+        "belongs to the archive"
+        in team.run("ui", "--home", settings.parent, "--archive-dir", "second", "--print-home").err
+    )
+    settings.write_text("build: {lable: [accepted]}\n")
+    assert "build.lable" in team.run("ui", "--print-home").err
+
+
+def test_the_demo_needs_no_network_and_keeps_labels_when_run_again(team, github):
+    first = team.run("demo", "--dir", "try it")
+    corpus = team.root / "try it/corpus/daydream.jsonl"
+    records = read_jsonl(corpus)
+    assert ("daydream ui --home 'try it/dagster'" in first.out, "not_harvested" in first.out) == (True, False)
+    team.run("corpus", "label", records[0]["session_id"], "--outcome", "rejected", "--archive-dir", "try it/archive")
+    assert team.run("demo", "--dir", "try it").status == 0
+    assert (read_jsonl(corpus), github.authorizations) == (records[1:], [])
+    assert corpus.with_name("lineage.json").exists()
+
+
+def test_the_demo_leaves_a_folder_that_is_not_its_own_alone(team, truth):
+    result = team.run("demo", "--dir", ".")
+    assert (result.status, "is not the demo's" in result.err, len(team.sql("SELECT * FROM runs"))) == (1, True, 12)

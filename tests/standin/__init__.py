@@ -1,0 +1,1 @@
+"""A GitHub on loopback that serves a sample world: GraphQL, and git through the real `git http-backend`."""
