@@ -8,7 +8,8 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from daydream_assets.annotation.fixes import fix_landed, hunks_by_finding
-from daydream_assets.annotation.threads import Decision, decide, peoples_replies, unanimous
+from daydream_assets.annotation.judgements import Case, Judgements
+from daydream_assets.annotation.threads import Decision, Reading, decide, peoples_replies, read_replies, unanimous
 from daydream_assets.annotation.values import (
     Annotation,
     CommentResolution,
@@ -23,14 +24,14 @@ from daydream_assets.annotation.values import (
 )
 from daydream_assets.archive.findings import Finding, others, place
 from daydream_assets.harvest.claims import Review, own_threads
-from daydream_assets.harvest.evidence import Comment, Commits, Evidence, PullRequest, Thread
+from daydream_assets.harvest.evidence import Commits, Evidence, PullRequest, Thread
 
 
 class Posted(NamedTuple):
     finding: Finding
     archived: bool  # the run's folder has the finding too
     thread: Thread
-    replies: list[Comment]
+    reading: Reading
     decision: Decision
 
 
@@ -41,12 +42,17 @@ class Ruling(NamedTuple):
 
 
 def assess(
-    review: Review, rivals: Sequence[Review], evidence: Evidence, reward: Reward, earlier: Annotation | None
+    review: Review,
+    rivals: Sequence[Review],
+    evidence: Evidence,
+    reward: Reward,
+    earlier: Annotation | None,
+    judgements: Judgements,
 ) -> Annotation:
     pull, commits = evidence.pull, evidence.commits or Commits()
     threads = own_threads(review, rivals, pull.threads) if pull else []
     findings, unposted = _match(threads, review.findings)
-    posted = _decide_each(findings, unposted, threads, evidence, pull) if pull else []
+    posted = _decide_each(findings, unposted, threads, evidence, pull, judgements) if pull else []
     ruling = _ruling(posted, evidence)
     rubric = Rubric(
         posterior_source="pr_review" if posted else "none" if evidence.hidden else "local_branch",
@@ -94,6 +100,7 @@ def _decide_each(
     threads: Sequence[Thread],
     evidence: Evidence,
     pull: PullRequest,
+    judgements: Judgements,
 ) -> list[Posted]:
     findings = [found or _as_finding(thread) for found, thread in zip(matched, threads, strict=True)]
     # Unposted findings compete for hunks too, or their fixes would be credited to a posted neighbour.
@@ -101,9 +108,10 @@ def _decide_each(
     hunks = hunks_by_finding([*findings, *neighbours], evidence.commits.hunks if evidence.commits else [])
     posted = []
     for finding, found, thread, own_hunks in zip(findings, matched, threads, hunks, strict=False):
-        replies = peoples_replies(thread, pull, private=evidence.private)
+        case = Case(thread, peoples_replies(thread, pull, private=evidence.private))
+        reading = read_replies(case, judgements, closed=pull.state != "open")
         posted.append(
-            Posted(finding, bool(found), thread, replies, decide(thread, replies, pull, fix_landed(own_hunks)))
+            Posted(finding, bool(found), thread, reading, decide(thread, reading, pull, fix_landed(own_hunks)))
         )
     return posted
 
@@ -156,12 +164,14 @@ def _local_commit(label: Label | None) -> LocalCommit:
 
 
 def _resolution(posted: Sequence[Posted]) -> CommentResolution:
-    replied = sum(bool(each.replies) for each in posted)
-    return CommentResolution(len(posted), replied, sum(not (each.replies or each.thread.resolved) for each in posted))
+    replied = sum(bool(each.reading.replies) for each in posted)
+    return CommentResolution(
+        len(posted), replied, sum(not (each.reading.replies or each.thread.resolved) for each in posted)
+    )
 
 
 def _reviewers(pull: PullRequest, posted: Sequence[Posted]) -> list[str]:
-    repliers = {reply.author for each in posted for reply in each.replies if reply.author}
+    repliers = {reply.author for each in posted for reply in each.reading.replies if reply.author}
     return sorted((repliers | set(pull.reviewers)) - {thread.opening.author for thread in pull.threads})
 
 
@@ -177,4 +187,6 @@ def _outcome(finding: Finding, posted: Posted | None) -> FindingOutcome:
         outcome=posted.decision.outcome if posted else "not_posted",
         evidence=posted.decision.evidence if posted else "not_posted",
         url=posted.decision.url if posted else None,
+        undecided_replies=len(posted.reading.replies) - len(posted.reading.stances) if posted else 0,
+        judgement=(posted.reading.judgement if posted else None) or UNSET,
     )

@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from daydream_assets.annotation.judgements import Judgements
 from daydream_assets.annotation.outcome import assess
 from daydream_assets.annotation.prior import Outcome, priors
 from daydream_assets.annotation.repositories import Repositories
 from daydream_assets.annotation.reward import REWARD_VERSION, intrinsic_reward, with_outcome
-from daydream_assets.annotation.values import LABELER_VERSION, Annotation, Reward
+from daydream_assets.annotation.values import LABELER_VERSION, Annotation, Judgement, Reward
 from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import FINDINGS, ITEMS, REVIEWS, VERDICTS
 from daydream_assets.cache import Shelf, digest
@@ -23,6 +24,9 @@ from daydream_assets.harvest.store import Store, open_store
 from daydream_assets.progress import Progress, quiet, tracked
 from daydream_assets.times import parse_time
 
+if TYPE_CHECKING:
+    from daydream_assets.annotation.judge import Judge
+
 INPUTS = (FINDINGS, ITEMS, VERDICTS, *REVIEWS)
 
 
@@ -31,6 +35,7 @@ class Annotated:
     annotations: dict[str, Annotation] = field(default_factory=dict)  # of the runs asked for, and any that changed
     changed: list[str] = field(default_factory=list)
     errors: dict[str, str] = field(default_factory=dict)
+    threads_to_judge: int = 0
 
 
 class Stored(NamedTuple):
@@ -39,14 +44,23 @@ class Stored(NamedTuple):
 
 
 def annotate(
-    archive: Archive, sessions: Collection[str], *, dry_run: bool = False, progress: Progress = quiet
+    archive: Archive,
+    sessions: Collection[str],
+    judge: "Judge | None" = None,
+    *,
+    dry_run: bool = False,
+    progress: Progress = quiet,
 ) -> Annotated:
     """Other runs change too when these bear on them: through their prior, a shared pull request or a licence."""
     with open_store(archive) as store, archive.lock(unless=dry_run):
         runs, stored = archive.listing().runs, _stored(archive)
         known = _known_repositories(store, stored)
-        assessor = _Assessor(archive, store, runs, stored, known)
+        judgements = Judgements(_stored_judgements(stored), judge.backend if judge else None)
+        assessor = _Assessor(archive, store, runs, stored, known, judgements)
         assessed, errors = assessor.assess(sessions, progress)
+        if judge and judgements.wanted and not dry_run:
+            judgements.add(judge.rule(judgements.wanted, progress))
+            assessed, errors = assessor.assess(sessions, progress)
         current = {key: each.annotation for key, each in stored.items() if key in runs} | assessed
         final = dict(_with_shared_parts(current, runs, known))
         changed = sorted(key for key, each in final.items() if key not in stored or stored[key].annotation != each)
@@ -54,12 +68,17 @@ def annotate(
             appended = archive.append(final[key].to_row(key) for key in changed)
             assessor.remember(appended)
     wanted = [key for key in (*sessions, *changed) if key not in errors and key in final]
-    return Annotated({key: final[key] for key in wanted}, changed, errors)
+    return Annotated({key: final[key] for key in wanted}, changed, errors, len(judgements.wanted))
 
 
 def _stored(archive: Archive) -> dict[str, Stored]:
     annotations = ((row, Annotation.from_row(row)) for row in archive.observations())
     return {row.session_id: Stored(each, parse_time(row.observed_at)) for row, each in annotations if each}
+
+
+def _stored_judgements(stored: Mapping[str, Stored]) -> Iterator[Judgement]:
+    findings = (finding for each in stored.values() for finding in each.annotation.rubric.findings)
+    return (finding.judgement for finding in findings if isinstance(finding.judgement, Judgement))
 
 
 def _known_repositories(store: Store, stored: Mapping[str, Stored]) -> Repositories:
@@ -87,8 +106,15 @@ class _Assessor:
     """Skips a run whose inputs are those of its stored annotation."""
 
     def __init__(
-        self, archive: Archive, store: Store, runs: Mapping[str, Run], stored: Mapping[str, Stored], known: Repositories
+        self,
+        archive: Archive,
+        store: Store,
+        runs: Mapping[str, Run],
+        stored: Mapping[str, Stored],
+        known: Repositories,
+        judgements: Judgements,
     ) -> None:
+        self._judgements = judgements
         self._archive, self._store, self._runs, self._stored = archive, store, runs, stored
         self._looks = store.looks.all()
         self._memory = Shelf(store.db, f"assessed_{store.suffix}", tuple[str, datetime])
@@ -128,7 +154,8 @@ class _Assessor:
         rivals = [self._rival(each) for each in self._sharing.get(key, ()) if each is not run]
         inputs = digest(LABELER_VERSION, REWARD_VERSION, run, self._looks[key].looked_at, folder.stamp(INPUTS), rivals)
         stored, remembered = self._stored.get(key), self._remembered.get(key)
-        if stored and remembered and remembered[0] == inputs and remembered[1] <= stored.observed_at:
+        unchanged = stored and remembered and remembered[0] == inputs and remembered[1] <= stored.observed_at
+        if stored and unchanged and not self._judgements.could_change(stored.annotation):
             return stored.annotation
         annotation = self._assess_afresh(run, folder, rivals)
         self._inputs[key] = inputs
@@ -139,7 +166,7 @@ class _Assessor:
         if evidence is None:
             raise DamagedRun("it has no evidence yet: harvest it first")
         earlier = stored.annotation if stored else None
-        return assess(Review(run, folder.findings()), rivals, evidence, _reward(run, folder), earlier)
+        return assess(Review(run, folder.findings()), rivals, evidence, _reward(run, folder), earlier, self._judgements)
 
     def _rival(self, run: Run) -> Review:
         try:

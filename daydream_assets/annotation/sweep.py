@@ -2,16 +2,30 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from daydream_assets.annotation.stage import Annotated, annotate
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.harvest.stage import Harvested, Harvester
+from daydream_assets.options import JudgeOptions
+
+if TYPE_CHECKING:
+    from daydream_assets.annotation.judge import Judge
+
+
+def judge_for(options: JudgeOptions) -> "Judge | None":
+    if not options.judge:
+        return None
+    from daydream_assets.annotation.judge import Judge
+
+    return Judge(options.judge, options)
 
 
 @dataclass
 class Sweep:
     harvester: Harvester
     sessions: Collection[str]
+    judge: "Judge | None" = None
     harvested: Harvested = field(default_factory=Harvested)
     annotated: Annotated = field(default_factory=Annotated)
 
@@ -20,7 +34,7 @@ class Sweep:
         harvester = self.harvester
         self.harvested = harvester.harvest(self.sessions)
         self.annotated = annotate(
-            harvester.archive, self.harvested.looks, dry_run=harvester.dry_run, progress=harvester.progress
+            harvester.archive, self.harvested.looks, self.judge, dry_run=harvester.dry_run, progress=harvester.progress
         )
         harvester.end_sweep(self.harvested)
         return self
@@ -42,4 +56,4 @@ class Sweep:
             "not_visible": self.harvested.not_visible.total(),
             "not_reached": len(self.sessions) - len(done) - len(self.errors),
             "others_updated": len(self.annotated.changed) - changed,
-        }
+        } | ({"threads_to_judge": self.annotated.threads_to_judge, "judged": self.judge.judged} if self.judge else {})

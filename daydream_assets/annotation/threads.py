@@ -4,11 +4,24 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from daydream_assets.annotation.replies import side_of
-from daydream_assets.annotation.values import EvidenceKind, Label
+from daydream_assets.annotation.judgements import Case, Judgements
+from daydream_assets.annotation.replies import Side, side_of
+from daydream_assets.annotation.values import EvidenceKind, Judgement, Label
 from daydream_assets.harvest.evidence import Comment, PullRequest, Thread, is_daydreams
 
 OUTSIDERS = ("NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR")
+
+
+class Stance(NamedTuple):
+    reply: Comment
+    side: Side
+    judged: bool
+
+
+class Reading(NamedTuple):
+    replies: Sequence[Comment]
+    stances: list[Stance]  # of those that take a side
+    judgement: Judgement | None
 
 
 class Decision(NamedTuple):
@@ -26,20 +39,33 @@ def peoples_replies(thread: Thread, pull: PullRequest, *, private: bool) -> list
     return [reply for reply in thread.replies if not (reply.by_bot or is_daydreams(reply.body) or passer_by(reply))]
 
 
-def decide(thread: Thread, replies: Sequence[Comment], pull: PullRequest, fix_landed: bool | None) -> Decision:
+def read_replies(case: Case, judgements: Judgements, *, closed: bool) -> Reading:
+    """The rules go first. A judgement speaks only for the replies that they leave undecided."""
+    by_rules = [side_of(reply.body) for reply in case.replies]
+    judgement = judgements.of(case, needed=closed) if None in by_rules else None
+    by_judge = judgement.sides if judgement else by_rules
+    stances = [
+        Stance(reply, side, judged=ruled is None)
+        for reply, ruled, judged in zip(case.replies, by_rules, by_judge, strict=True)
+        if (side := ruled or judged)
+    ]
+    return Reading(case.replies, stances, judgement)
+
+
+def decide(thread: Thread, reading: Reading, pull: PullRequest, fix_landed: bool | None) -> Decision:
     """`fix_landed` is None when the commits that would tell are gone."""
     url = thread.opening.url
     if pull.state == "open":
         return Decision(None, "still_open", url)
-    if decision := _by_replies(replies):
-        return decision
+    if reading.stances:
+        return _by_replies(reading.stances)
     if fix_landed:
         return Decision("accepted", "fix_landed", url)
     if fix_landed is None:
         return Decision(None, "commits_gone", url)
     if bool(thread.thumbs_up) != bool(thread.thumbs_down):
         return Decision("accepted" if thread.thumbs_up else "rejected", "reaction", url)
-    if thread.resolved and thread.outdated and not replies:
+    if thread.resolved and thread.outdated and not reading.replies:
         return Decision("accepted", "resolved", url)
     if pull.state == "merged":
         return Decision("contested", "merged_unanswered", url)
@@ -50,10 +76,9 @@ def unanimous(labels: Sequence[Label]) -> Label:
     return labels[0] if len(set(labels)) == 1 else "contested"
 
 
-def _by_replies(replies: Sequence[Comment]) -> Decision | None:
-    last_word = {reply.author: (side, reply) for reply in replies if (side := side_of(reply.body))}
-    if not last_word:
-        return None
-    deciding = max((reply for _, reply in last_word.values()), key=lambda reply: reply.created_at)
-    outcome = unanimous(["accepted" if side == "agree" else "rejected" for side, _ in last_word.values()])
-    return Decision(outcome, "reply", deciding.url, deciding.created_at)
+def _by_replies(stances: Sequence[Stance]) -> Decision:
+    last_words = {each.reply.author: each for each in stances}.values()
+    deciding = max((each.reply for each in last_words), key=lambda reply: reply.created_at)
+    outcome = unanimous(["accepted" if each.side == "agree" else "rejected" for each in last_words])
+    evidence: EvidenceKind = "judged_reply" if any(each.judged for each in last_words) else "reply"
+    return Decision(outcome, evidence, deciding.url, deciding.created_at)

@@ -17,6 +17,7 @@ Label = Literal["accepted", "contested", "rejected"]
 FixVerdict = Literal["applied", "not_applied", "unknown"]
 EvidenceKind = Literal[
     "reply",
+    "judged_reply",
     "fix_landed",
     "reaction",
     "resolved",
@@ -26,7 +27,28 @@ EvidenceKind = Literal[
     "commits_gone",
     "not_posted",
 ]
+EVIDENCE: dict[EvidenceKind, str] = {
+    "reply": "by people's replies",
+    "judged_reply": "by people's replies, model-labelled",
+    "fix_landed": "its fix landed",
+    "reaction": "by people's reactions",
+    "resolved": "the thread was resolved and the code changed",
+    "merged_unanswered": "merged with no clear answer",
+    "closed_unmerged": "closed unmerged with no clear answer",
+    "still_open": "the pull request is still open",
+    "commits_gone": "the commits that would show its fix are gone",
+    "not_posted": "it has no thread, and does not vote",
+}
 _sorted_json = msgspec.json.Encoder(order="sorted").encode
+
+
+class Judgement(Struct, gc=False):
+    thread_hash: str
+    sides: list[Literal["agree", "dispute"] | None]  # for each person's reply; None abstains
+    backend: str
+    model_id: str
+    prompt_sha256: str
+    labelled_by: Literal["model"] = "model"
 
 
 class FindingOutcome(Struct, kw_only=True, gc=False):
@@ -40,6 +62,8 @@ class FindingOutcome(Struct, kw_only=True, gc=False):
     outcome: Label | Literal["not_posted"] | None
     evidence: EvidenceKind
     url: str | None
+    undecided_replies: int = 0
+    judgement: Judgement | UnsetType = UNSET
 
 
 class PullLink(Struct, gc=False):

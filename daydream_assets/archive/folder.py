@@ -33,10 +33,9 @@ class RunFolder:
         self._path, self._boundary = path, boundary
         try:
             self._entries = {entry.name: entry for entry in os.scandir(path)}
-            if "deep" in self._entries:
-                self._entries |= {f"deep/{entry.name}": entry for entry in os.scandir(self._confined("deep").path)}
         except OSError as error:
             raise DamagedRun(f"its folder cannot be read: {error}") from error
+        self._enter("deep")
 
     def has(self, name: str) -> bool:
         return name in self._entries
@@ -49,8 +48,12 @@ class RunFolder:
     def manifest(self) -> dict[str, Any]:
         return self._json(MANIFEST, formats.Manifest).columns()
 
-    def trajectory(self, kind: type[T]) -> T:
-        return self._json(TRAJECTORY, kind, MAX_TRAJECTORY_MB)
+    def trajectory(self, kind: type[T], name: str = TRAJECTORY) -> T:
+        return self._json(name, kind, MAX_TRAJECTORY_MB)
+
+    def trajectory_names(self) -> list[str]:
+        """The run's own, then its subagents'. They are found by listing, so no reference in a file is followed."""
+        return [TRAJECTORY, *sorted(name for name in self._enter("trajectories") if name.endswith(".json"))]
 
     def review(self) -> str | None:
         return next((self.text(name) for name in REVIEWS if self.has(name)), None)
@@ -96,6 +99,15 @@ class RunFolder:
         manifest = json.loads(self._read(MANIFEST))
         manifest["code_context"] = {**(manifest.get("code_context") or {}), "base_sha": sha}
         write_whole(Path(self._path, MANIFEST), json.dumps(manifest, indent=2).encode())
+
+    def _enter(self, subfolder: str) -> list[str]:
+        try:
+            entries = os.scandir(self._confined(subfolder).path) if self.has(subfolder) else ()
+        except OSError as error:
+            raise DamagedRun(f"{subfolder} cannot be read: {error.strerror}") from error
+        found = {f"{subfolder}/{entry.name}": entry for entry in entries}
+        self._entries |= found
+        return list(found)
 
     def _stack_files(self) -> dict[str, str]:
         return {name: match[1] for name in self._entries if (match := STACK_RECORDS.fullmatch(name))}

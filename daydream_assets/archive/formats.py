@@ -10,6 +10,7 @@ from daydream_assets.archive.rows import NO_VALUE
 
 T = TypeVar("T")
 Section = dict[str, Any] | None
+Content = str | list[dict[str, Any]] | None
 
 
 class Manifest(Struct):
@@ -79,20 +80,49 @@ class VerdictsFile(Struct):
 class StepOutline(Struct, gc=False):
     step_id: int | None = None
     source: str | None = None
-    message: str | list[dict[str, Any]] | None = None
+    message: Content = None
     reasoning_content: str | None = None
     tool_calls: list[msgspec.Raw] | None = None
     is_copied_context: bool | None = None
 
-    @property
-    def has_message(self) -> bool:
-        if isinstance(self.message, list):
-            return any(part.get("source") or str(part.get("text") or "").strip() for part in self.message)
-        return bool(self.message and not self.message.isspace())
-
 
 class TrajectoryOutline(Struct):
+    """Enough to place spans, and several times faster to read than all of it."""
+
     steps: list[StepOutline]
+
+
+class ToolCall(Struct):
+    function_name: str
+    tool_call_id: str = ""
+    arguments: Section = None
+
+
+class ToolResult(Struct):
+    source_call_id: str | None = None
+    content: Content = None
+
+
+class ToolResults(Struct):
+    results: list[ToolResult] | None = None
+
+
+class Step(StepOutline):
+    tool_calls: list[ToolCall] | None = None  # type: ignore[assignment]
+    observation: ToolResults | None = None
+    llm_call_count: int | None = None
+
+
+class Trajectory(Struct):
+    steps: list[Step]
+    agent: Section = None
+    subagent_trajectories: "list[Trajectory] | None" = None
+
+
+def text_of(content: Content) -> str:
+    if isinstance(content, list):
+        return "\n".join("[image]" if part.get("type") == "image" else str(part.get("text") or "") for part in content)
+    return content or ""
 
 
 def decode(data: bytes, kind: type[T]) -> T:

@@ -18,6 +18,7 @@ class Hunk(NamedTuple):
     before: list[str]
     after: list[str]
     text: str
+    shown: range  # its lines, numbered as in the file after the change
 
 
 def parse_hunks(patch: str) -> list[Hunk]:
@@ -36,8 +37,9 @@ def _hunk(file: unidiff.PatchedFile, hunk: unidiff.Hunk) -> Hunk:
 
     old, new = _path(file.source_file), _path(file.target_file)
     changed = _changed_lines(hunk) or [hunk.source_start]
+    shown = range(hunk.target_start, hunk.target_start + hunk.target_length)
     sides = lines("+"), lines("-"), lines(" ", "-"), lines(" ", "+")
-    return Hunk(old or new, new or old, changed[0], changed[-1], *sides, str(hunk))
+    return Hunk(old or new, new or old, changed[0], changed[-1], *sides, str(hunk), shown)
 
 
 def _changed_lines(hunk: unidiff.Hunk) -> list[int]:

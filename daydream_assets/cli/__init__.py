@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Parameter
 
-from daydream_assets.cli import build, demo, explain, harvest, label, ui
+from daydream_assets.cli import build, demo, explain, harvest, label, ui, verify
 from daydream_assets.cli.terminal import BAD_USAGE, FAILED, INTERRUPTED, note, usage_problem
 from daydream_assets.errors import DaydreamError
 
@@ -24,7 +24,7 @@ app = App(
 )
 corpus = App(name="corpus", help="Find out what became of each review, label it, and build a corpus.")
 app.command(corpus)
-for command in (harvest.harvest, label.label, build.build, explain.explain):
+for command in (harvest.harvest, label.label, build.build, explain.explain, build.export, build.report, verify.verify):
     corpus.command(command)
 app.command(demo.demo)
 app.command(ui.ui)

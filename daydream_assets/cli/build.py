@@ -1,11 +1,15 @@
+"""The commands that write from the archive: build, export and report."""
+
 import json
-from contextlib import nullcontext
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from daydream_assets.cli.terminal import FLAT, AsJson, Where, note, note_failures, progress_bars, show
 from daydream_assets.corpus.lineage import Counts
-from daydream_assets.corpus.options import BuildOptions
+from daydream_assets.corpus.options import BuildOptions, ExportOptions, ReportOptions
 from daydream_assets.options import ArchiveOptions
+
+if TYPE_CHECKING:
+    from daydream_assets.corpus.build import Built
 
 
 def build(
@@ -14,31 +18,44 @@ def build(
     """Write the selected runs as JSONL, with its schema and lineage. Reads only the archive."""
     from daydream_assets.archive import Archive
     from daydream_assets.corpus import build as stage
-    from daydream_assets.corpus.output import Output
 
     options = options or BuildOptions()
-    output = Output(options.out)
     if options.emit_schema_only:
-        if not options.dry_run:
-            output.write_schema()
-        print(json.dumps({"schema": str(output.schema)}) if as_json else output.schema)
+        schema = stage.write_schema_only(options)
+        print(json.dumps({"schema": str(schema)}) if as_json else schema)
         return
-    archive = Archive(where or ArchiveOptions())
-    with progress_bars() as progress, nullcontext() if options.dry_run else output.lock():
-        built = stage.build(archive, options, progress)
-        if built.lineage:
-            output.write_lineage(built.lineage)
-    note_failures(built.damaged)
-    note_gaps(built.counts)
-    if as_json:
-        print(json.dumps(built.counts.model_dump() | {"out": str(output.path), "failures": built.damaged}))
-    else:
-        show_counts(built.counts)
-        show("Dry run: no file was written." if options.dry_run else f"Wrote {output.path}")
+    with progress_bars() as progress:
+        built = stage.build(Archive(where or ArchiveOptions()), options, progress)
+    _report(built, "Dry run: no file was written." if options.dry_run else f"Wrote {built.path}", as_json=as_json)
+
+
+def export(
+    *, options: Annotated[ExportOptions | None, FLAT] = None, where: Where = None, as_json: AsJson = False
+) -> None:
+    """Write datasets that trainers load as they are. By default every format, from every pull request outcome."""
+    from daydream_assets.archive import Archive
+    from daydream_assets.corpus.export import stage
+
+    with progress_bars() as progress:
+        built = stage.export(Archive(where or ArchiveOptions()), options or ExportOptions(), progress)
+    _report(built, f"Wrote {built.path}", as_json=as_json)
+
+
+def report(
+    *, options: Annotated[ReportOptions | None, FLAT] = None, where: Where = None, as_json: AsJson = False
+) -> None:
+    """Write one HTML page: why runs were dropped, their outcomes, and whether the reward predicts acceptance."""
+    from daydream_assets.archive import Archive
+    from daydream_assets.corpus.report import stage
+
+    with progress_bars() as progress:
+        made = stage.report(Archive(where or ArchiveOptions()), options or ReportOptions(), progress)
+    summary = {"out": str(made.path), "runs": made.runs, "auc": made.auc._asdict() if made.auc else None}
+    show(json.dumps(summary) if as_json else f"Wrote {made.path}")
 
 
 def show_counts(counts: Counts) -> None:
-    from daydream_assets.corpus.selection import RULES
+    from daydream_assets.corpus.rules import RULES
 
     show(f"total_runs_in_index: {counts.total_runs_in_index}")
     for rule, meaning in RULES.items():
@@ -46,9 +63,23 @@ def show_counts(counts: Counts) -> None:
             show(f"  dropped {counts.dropped[rule]:>6}  {rule}: {meaning}")
     for name in ("after_filters", "after_stratify", "emitted"):
         show(f"{name}: {getattr(counts, name)}")
+    for name, splits in counts.rows.items():
+        show(f"  {name:9} {', '.join(f'{rows} {split}' for split, rows in splits.items())}")
+    for name, rows in counts.too_long.items():
+        show(f"  {name:9} {rows} rows dropped as too long; see --max-chars")
 
 
-def note_gaps(counts: Counts) -> None:
+def _report(built: "Built", ending: str, *, as_json: bool) -> None:
+    note_failures(built.damaged)
+    _note_gaps(built.counts)
+    if as_json:
+        print(json.dumps(built.counts.model_dump() | {"out": str(built.path), "failures": built.damaged}))
+    else:
+        show_counts(built.counts)
+        show(ending)
+
+
+def _note_gaps(counts: Counts) -> None:
     if counts.only_other_labeler:
         note(
             f"Runs with outcomes only from Daydream's own harvest, which are ignored: {counts.only_other_labeler}. "

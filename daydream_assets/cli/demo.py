@@ -59,8 +59,7 @@ def _make_sample(root: Path) -> None:
 
 def _show_outcomes(archive: "Archive") -> str:
     """One run for each different reason. Returns a session to look into."""
-    from daydream_assets.annotation.values import Annotation
-    from daydream_assets.cli.explain import EVIDENCE
+    from daydream_assets.annotation.values import EVIDENCE, Annotation
 
     examples = {}
     for row in archive.observations():

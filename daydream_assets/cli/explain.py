@@ -1,4 +1,5 @@
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from daydream_assets.cli.terminal import AsJson, Where, show
@@ -7,18 +8,7 @@ from daydream_assets.options import ArchiveOptions
 if TYPE_CHECKING:
     from daydream_assets.annotation.values import Annotation, Reward
     from daydream_assets.corpus.explanation import Explanation
-
-EVIDENCE = {
-    "reply": "by people's replies",
-    "fix_landed": "its fix landed",
-    "reaction": "by people's reactions",
-    "resolved": "the thread was resolved and the code changed",
-    "merged_unanswered": "merged with no clear answer",
-    "closed_unmerged": "closed unmerged with no clear answer",
-    "still_open": "the pull request is still open",
-    "commits_gone": "the commits that would show its fix are gone",
-    "not_posted": "it has no thread, and does not vote",
-}
+    from daydream_assets.harvest.evidence import Thread
 
 
 def explain(prefix: str, /, *, where: Where = None, as_json: AsJson = False) -> None:
@@ -37,15 +27,24 @@ def explain(prefix: str, /, *, where: Where = None, as_json: AsJson = False) -> 
     show(msgspec.json.encode(found).decode() if as_json else "\n".join(_lines(found)))
 
 
-def finding_lines(annotation: "Annotation") -> Iterator[str]:
+def finding_lines(annotation: "Annotation", threads: "Mapping[str, Thread] | None" = None) -> Iterator[str]:
+    from daydream_assets.annotation.values import EVIDENCE, Judgement
+
     if pull := annotation.rubric.pull_request:
         yield f"Pull request: {pull.url} ({annotation.pr_state})"
     yield f"Automatic outcome: {annotation.label or 'no label'}; {annotation.rubric.reason}"
     for finding in annotation.rubric.findings:
         yield f"\n  {finding.path}:{finding.line or '-'}  {finding.title}"
         yield f"    {finding.outcome or 'undecided'}: {EVIDENCE[finding.evidence]}  {finding.url or ''}".rstrip()
+        if finding.undecided_replies:
+            yield f"    replies that take no clear side: {finding.undecided_replies}"
+        if isinstance(finding.judgement, Judgement):
+            yield f"    judge: {finding.judgement.model_id}, prompt {finding.judgement.prompt_sha256[:12]}"
         if finding.verdict:
             yield f"    verifier: {finding.verdict}"
+        if thread := (threads or {}).get(finding.url or ""):
+            said = [thread.text, *(f"{reply.author or 'ghost'}: {reply.body}" for reply in thread.replies)]
+            yield from (textwrap.indent(text, "    | ") for text in said)
 
 
 def _lines(found: "Explanation") -> Iterator[str]:

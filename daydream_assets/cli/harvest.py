@@ -2,7 +2,7 @@ import json
 from typing import TYPE_CHECKING, Annotated
 
 from daydream_assets.cli.terminal import FAILED, FLAT, INTERRUPTED, AsJson, Where, note, note_failures, progress_bars
-from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, SweepOptions
+from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, SweepOptions
 
 if TYPE_CHECKING:
     from daydream_assets.annotation.sweep import Sweep
@@ -15,6 +15,7 @@ def harvest(
     github: Annotated[GitHubOptions | None, FLAT] = None,
     clones: Annotated[CloneOptions | None, FLAT] = None,
     options: Annotated[SweepOptions | None, FLAT] = None,
+    judging: Annotated[JudgeOptions | None, FLAT] = None,
     dry_run: bool = False,
     strict: bool = False,
     as_json: AsJson = False,
@@ -26,7 +27,7 @@ def harvest(
         dry_run: Gather evidence and count, but write nothing to the archive.
         strict: Exit with status 1 if a run failed or the sweep stopped early.
     """
-    from daydream_assets.annotation.sweep import Sweep
+    from daydream_assets.annotation.sweep import Sweep, judge_for
     from daydream_assets.archive import Archive
     from daydream_assets.harvest.stage import Harvester
 
@@ -37,12 +38,13 @@ def harvest(
     with progress_bars() as progress:
         refresh = bool(options and options.refresh)
         harvester = Harvester(archive, github or GitHubOptions(), clones or CloneOptions(), refresh, dry_run, progress)
-        sweep = Sweep(harvester, sessions)
+        sweep = Sweep(harvester, sessions, judge_for(judging or JudgeOptions()))
         interrupted = _run_until_interrupted(sweep)
     _report(sweep, as_json=as_json)
     if interrupted:
         return INTERRUPTED
-    return FAILED if strict and (sweep.errors or sweep.harvested.stopped) else 0
+    incomplete = sweep.errors or sweep.harvested.stopped or (sweep.judge and sweep.judge.failures)
+    return FAILED if strict and incomplete else 0
 
 
 def _run_until_interrupted(sweep: "Sweep") -> bool:
@@ -56,8 +58,8 @@ def _run_until_interrupted(sweep: "Sweep") -> bool:
 
 def _report(sweep: "Sweep", *, as_json: bool) -> None:
     note_failures(sweep.errors)
-    for hint in sweep.harvested.visibility_hint():
-        note(hint)
+    for remark in (*sweep.harvested.visibility_hint(), *(sweep.judge.remarks() if sweep.judge else ())):
+        note(remark)
     if sweep.harvested.stopped:
         note(f"The sweep stopped early and kept what it had done: {sweep.harvested.stopped}.")
     details = {

@@ -1,22 +1,51 @@
 import json
+from typing import TYPE_CHECKING
 
-from daydream_assets.cli.terminal import AsJson, Where, show
+from daydream_assets.cli.explain import finding_lines
+from daydream_assets.cli.terminal import BAD_USAGE, AsJson, Where, note, show
 from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.options import ArchiveOptions
 
+if TYPE_CHECKING:
+    from daydream_assets.archive import Archive
 
-def label(prefix: str, /, *, outcome: PersonsOutcome, where: Where = None, as_json: AsJson = False) -> None:
-    """Give one run a person's outcome, which wins over every automatic one.
+QUESTION = "[a]ccepted, [c]ontested, [r]ejected, [u]nknown, [s]kip or [q]uit? "
+ANSWERS = {spelling: word for word in (*PersonsOutcome, "skip", "quit") for spelling in (word, word[0])} | {"": "skip"}
+
+
+def label(
+    prefix: str | None = None,
+    /,
+    *,
+    outcome: PersonsOutcome | None = None,
+    review: bool = False,
+    where: Where = None,
+    as_json: AsJson = False,
+) -> int:
+    """Give a run a person's outcome, which wins over every automatic one.
 
     Args:
         prefix: A session id, or the start of exactly one.
         outcome: What you decided. `unknown` is a decision too, unlike having no label.
+        review: Go through the runs that most need a person, with their evidence, in place of naming one.
     """
     from daydream_assets.archive import Archive
+
+    if (prefix is None, outcome is None) != (review, review):
+        note("Error: give a session prefix with --outcome, or --review alone.")
+        return BAD_USAGE
+    archive = Archive(where or ArchiveOptions())
+    if prefix is not None and outcome:
+        _label(archive, prefix, outcome, as_json=as_json)
+    else:
+        _review(archive)
+    return 0
+
+
+def _label(archive: "Archive", prefix: str, outcome: PersonsOutcome, *, as_json: bool = False) -> None:
     from daydream_assets.labeling.person import record_label
     from daydream_assets.labeling.standing import standings
 
-    archive = Archive(where or ArchiveOptions())
     run = archive.find(prefix)
     previous = standings(archive.observations([run.session_id]))[run.session_id].label
     record_label(archive, run, outcome)
@@ -24,3 +53,27 @@ def label(prefix: str, /, *, outcome: PersonsOutcome, where: Where = None, as_js
         print(json.dumps({"session_id": run.session_id, "outcome": outcome, "previous": previous}))
     else:
         show(f"{run.session_id}: {previous or 'no label'} -> {outcome}")
+
+
+def _review(archive: "Archive") -> None:
+    from daydream_assets.labeling.queue import cached_threads, review_queue
+
+    queue = review_queue(archive)
+    for position, doubt in enumerate(queue, 1):
+        threads = cached_threads(archive, doubt.session_id, {each.url for each in doubt.annotation.rubric.findings})
+        show(f"\n{position} of {len(queue)}: {doubt.session_id}, since {doubt.why}")
+        show("\n".join(finding_lines(doubt.annotation, threads)) + "\n")
+        if (answer := _ask()) == "quit":
+            return
+        if answer != "skip":
+            _label(archive, doubt.session_id, PersonsOutcome(answer))
+    show("No other run needs a person.")
+
+
+def _ask() -> str:
+    try:
+        while (typed := input(QUESTION).strip().lower()) not in ANSWERS:
+            pass
+    except EOFError:
+        return "quit"
+    return ANSWERS[typed]

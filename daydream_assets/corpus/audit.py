@@ -18,14 +18,14 @@ def schema_faults(corpus: Path, schema: Path) -> dict[str, str]:
     from jsonschema import Draft202012Validator
 
     validator = Draft202012Validator(json.loads(schema.read_bytes()))
-    errors = ((number, next(validator.iter_errors(record), None)) for number, record in enumerate(_records(corpus), 1))
+    errors = ((number, next(validator.iter_errors(record), None)) for number, record in enumerate(records(corpus), 1))
     # The message would quote the record, which does not belong in a log.
     return {f"line {number}": f"{error.json_path} fails `{error.validator}`" for number, error in errors if error}
 
 
 def exclusion_faults(corpus: Path, archive: Archive, filters: Filters) -> dict[str, str]:
     snapshot, faults = Snapshot(archive, filters), {}
-    for record in _records(corpus):
+    for record in records(corpus):
         run = snapshot.runs.get(record["session_id"])
         clearance = snapshot.bars.clearance(
             [slug_key(record["repo_slug"] or ""), *(run.repository_names if run else ())]
@@ -40,7 +40,7 @@ def exclusion_faults(corpus: Path, archive: Archive, filters: Filters) -> dict[s
 def time_faults(corpus: Path, archive: Archive, lineage: Lineage) -> dict[str, str]:
     as_of, any_labeler = lineage.as_of, lineage.filters().any_labeler
     then, faults = standings(archive.observations(), parse_time(as_of), any_labeler=any_labeler), {}
-    for record in _records(corpus):
+    for record in records(corpus):
         standing = then[record["session_id"]]
         shows_outcome = "rubric" in record or "posterior_cost" in record.get("reward", ())
         if record["outcome_label"] not in (None, standing.label) or (shows_outcome and not standing.outcome):
@@ -48,6 +48,6 @@ def time_faults(corpus: Path, archive: Archive, lineage: Lineage) -> dict[str, s
     return faults
 
 
-def _records(corpus: Path) -> Iterator[Any]:
+def records(corpus: Path) -> Iterator[Any]:
     with corpus.open("rb") as lines:
         yield from map(json.loads, lines)

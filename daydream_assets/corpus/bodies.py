@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
-from daydream_assets.archive.formats import StepOutline, TrajectoryOutline
+from daydream_assets.archive.formats import StepOutline, TrajectoryOutline, text_of
 from daydream_assets.batches import batched
 from daydream_assets.cache import Shelf, digest, open_cache
 from daydream_assets.corpus.record import CodeContext, Span
@@ -118,7 +118,7 @@ def _spans(steps: Sequence[StepOutline]) -> Iterator[Span]:
         step_id = index + 1 if step.step_id is None else step.step_id
         if step.reasoning_content:
             yield Span(f"steps[{index}].reasoning_content", "REASON", step_id)
-        elif step.has_message:
+        elif text_of(step.message).strip():
             yield Span(f"steps[{index}].message", "REASON", step_id)
         if step.tool_calls:
             yield Span(f"steps[{index}].tool_calls", "ACT", step_id)

@@ -1,6 +1,6 @@
 """One line of the corpus: a cached body joined with the run's standing."""
 
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import msgspec
 from msgspec import UNSET, Raw, UnsetType
@@ -11,10 +11,10 @@ from daydream_assets.archive.folder import DIFF, FIX, TRAJECTORY
 from daydream_assets.corpus.bodies import Body
 from daydream_assets.corpus.record import DiffRef, TrainingRecord, TrajectoryRef
 from daydream_assets.labeling.standing import Standing
+from daydream_assets.privacy import without_handles
 from daydreamd.redaction import redact
 
 Json = dict[str, Any]
-_sorted_json = msgspec.json.Encoder(order="sorted").encode
 # Legal in JSON, but many readers split lines at them.
 LINE_BREAKS = {char.encode(): b"\\u%04x" % ord(char) for char in "\x85\u2028\u2029"}
 
@@ -44,11 +44,12 @@ def encode_record(run: Run, standing: Standing, body: Body, stack: str | None) -
         stack=stack,
         trajectory_ref=TrajectoryRef(TRAJECTORY),
     )
-    return json_line(record), redactions
+    line = json_line(record)
+    return (without_handles(line.decode(), standing.reviewers).encode() if b"@" in line else line), redactions
 
 
-def json_line(value: object) -> bytes:
-    line = _sorted_json(value)
+def json_line(value: object, order: Literal["sorted"] | None = "sorted") -> bytes:
+    line = msgspec.json.encode(value, order=order)
     if b"\xc2" in line or b"\xe2" in line:  # their first bytes: a search for one byte is many times faster
         for character, escape in LINE_BREAKS.items():
             line = line.replace(character, escape)

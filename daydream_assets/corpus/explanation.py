@@ -7,7 +7,7 @@ from daydream_assets.archive import Archive, Observation, Run
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.bodies import open_bodies
 from daydream_assets.corpus.options import Filters
-from daydream_assets.corpus.selection import RULES, dropping_rules
+from daydream_assets.corpus.rules import RULES, dropping_rules
 from daydream_assets.corpus.snapshot import Snapshot
 
 
@@ -27,7 +27,7 @@ class Explanation:
 @again_if_cache_cleared
 def explain(archive: Archive, run: Run) -> Explanation:
     key, snapshot = run.session_id, Snapshot(archive, Filters())
-    standing, rule = snapshot.standings[key], dropping_rules(snapshot, [run])[key]
+    (_, standing), rule = next(snapshot.in_full([key])), dropping_rules(snapshot, [run])[key]
     why = RULES[rule] if rule else "it is complete, and its pull request shows that it was accepted"
     with open_bodies(archive) as bodies:
         if not rule and (damage := bodies.prepare([run])[1].get(key)):

@@ -2,11 +2,14 @@
 
 import hashlib
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from daydream_assets.corpus.options import Filters
+from daydream_assets.errors import DaydreamError
+from daydream_assets.options import problems
 
 
 class Counts(BaseModel):
@@ -15,11 +18,13 @@ class Counts(BaseModel):
     total_runs_in_index: int
     after_filters: int
     after_stratify: int
-    emitted: int = Field(description="Records written; 0 in a dry run.")
+    emitted: int = Field(description="Runs written; 0 in a dry run.")
     dropped: dict[str, int] = Field(description="Runs by the first rule that dropped them.")
     only_other_labeler: int = Field(description="Runs whose only automatic outcome is another tool's, and was ignored.")
     repository_not_looked_up: int = Field(description="Records whose licence and fork parent are not known.")
     redactions: int = Field(description="Secrets taken out of the text.")
+    rows: dict[str, dict[str, int]] = Field({}, description="An export's rows, by format and split.")
+    too_long: dict[str, int] = Field({}, description="An export's rows that were dropped for their length, by format.")
 
 
 class FileHash(BaseModel):
@@ -39,10 +44,17 @@ class Lineage(BaseModel):
     created_at: str
     options: dict[str, Any]
     counts: Counts
-    files: list[FileHash]
+    files: list[FileHash] = Field(min_length=1, description="For a build, the corpus comes first.")
 
     def filters(self) -> Filters:
         return Filters.model_validate({name: self.options[name] for name in self.options.keys() & Filters.model_fields})
+
+
+def read_lineage(path: Path) -> Lineage:
+    try:
+        return Lineage.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except ValidationError as error:
+        raise DaydreamError(f"{path} is not one of our lineage files: {problems(error)}") from None
 
 
 def set_hash(sessions: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """The options of a build. Each serves the command line, the Launchpad and the settings file."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import PurePath
 from typing import Any, Self
@@ -11,13 +12,14 @@ from daydream_assets.options import Options
 from daydream_assets.slugs import checked_slug
 from daydream_assets.times import parse_time
 
+FORMATS = ("findings", "sft", "agent", "kto", "dpo", "prompt")
 SCHEMA_FILE, LINEAGE_FILE = "schema.json", "lineage.json"
 
 
 class Filters(Options):
     repo: list[str] = Field([], description="Keep this repository, OWNER/REPO, in any letter case. Repeatable.")
     label: list[str] = Field(
-        [], description="Keep this outcome: accepted (the default), contested, rejected or unknown. Repeatable."
+        [], description="Keep this outcome: accepted (a build's default), contested, rejected or unknown. Repeatable."
     )
     include_all_labels: bool = Field(False, description="Keep runs whatever their outcome, or with none.")
     min_reward: float | None = Field(
@@ -43,12 +45,9 @@ class Filters(Options):
     @field_validator("label")
     @classmethod
     def _known_labels(cls, labels: list[str]) -> list[str]:
-        known, labels = list(PersonsOutcome), [label.lower() for label in labels]
-        if unknown := [label for label in labels if label not in known]:
-            raise ValueError(f"{unknown[0]!r} is not one of {', '.join(known)}")
-        return labels
+        return _among(labels, list(PersonsOutcome))
 
-    @field_validator("as_of", mode="before")
+    @field_validator("as_of", "validation_from", "test_from", mode="before", check_fields=False)
     @classmethod
     def _time_in_utc(cls, value: Any) -> str | None:
         try:
@@ -61,6 +60,10 @@ class Filters(Options):
         if self.label and self.include_all_labels:
             raise ValueError("--label and --include-all-labels conflict; give one of them")
         return self
+
+    def labels(self) -> list[str]:
+        """None at all stands for every run that has a pull request outcome."""
+        return self.label or ["accepted"]
 
     def pipeline_statuses(self) -> list[str]:
         """A run that did not complete did not succeed either, so another --status lifts the default."""
@@ -76,6 +79,16 @@ class BuildOptions(Filters):
     max_stack_share: float = Field(0.6, gt=0, le=1, description="That cap, as a share of the records before it.")
     dry_run: bool = Field(False, description="Count the records and write no file.")
     emit_schema_only: bool = Field(False, description="Write only schema.json, without reading the archive.")
+    from_lineage: str | None = Field(
+        None, description="Make the same bytes as the build that this lineage file describes, or fail and say why not."
+    )
+
+    @model_validator(mode="after")
+    def _lineage_gives_the_options(self) -> Self:
+        given = self.model_dump(exclude_defaults=True).keys() - {"from_lineage", "out"}
+        if self.from_lineage and given:
+            raise ValueError(f"--from-lineage takes every option but --out from its file; leave out {min(given)}")
+        return self
 
     @field_validator("out")
     @classmethod
@@ -84,3 +97,51 @@ class BuildOptions(Filters):
         if name in ("", "..", SCHEMA_FILE) or name.endswith(LINEAGE_FILE) or out.endswith("/"):
             raise ValueError(f"{out!r} cannot be the corpus file; name one such as data/daydream.jsonl")
         return out
+
+
+class ExportOptions(Filters):
+    out: str = Field("data/export", description="The folder of the datasets and their card.")
+    format: list[str] = Field([], description=f"Write this format: {', '.join(FORMATS)}. Repeatable. Default: all.")
+    max_chars: int | None = Field(
+        None, gt=0, description="Drop and count rows with more text than this. Default: 100,000; for agent, 1,000,000."
+    )
+    split_by: str = Field("pull_request", description="What decides a run's split: pull_request, repository or time.")
+    validation_from: str | None = Field(None, description="With `time`: outcomes valid from then on are validation.")
+    test_from: str | None = Field(None, description="With `time`: outcomes valid from then on are test.")
+
+    @field_validator("format")
+    @classmethod
+    def _known_formats(cls, formats: list[str]) -> list[str]:
+        return _among(formats, FORMATS)
+
+    @field_validator("split_by")
+    @classmethod
+    def _known_split(cls, split_by: str) -> str:
+        return _among([split_by.replace("-", "_")], ("pull_request", "repository", "time"))[0]
+
+    @model_validator(mode="after")
+    def _cut_offs_go_with_time(self) -> Self:
+        if (self.split_by == "time") != bool(self.validation_from or self.test_from):
+            raise ValueError("--split-by time goes with --validation-from, --test-from or both")
+        if self.validation_from and self.test_from and self.validation_from >= self.test_from:
+            raise ValueError("--validation-from must be before --test-from")
+        return self
+
+    def labels(self) -> list[str]:
+        return self.label
+
+    def formats(self) -> list[str]:
+        return [name for name in FORMATS if name in self.format or not self.format]
+
+    def most_characters(self, name: str) -> int:
+        return self.max_chars or (1_000_000 if name == "agent" else 100_000)
+
+
+class ReportOptions(Filters):
+    out: str = Field("data/report.html", description="The HTML file.")
+
+
+def _among(words: list[str], known: Sequence[str]) -> list[str]:
+    if unknown := [word for word in words if word.lower() not in known]:
+        raise ValueError(f"{unknown[0]!r} is not one of {', '.join(known)}")
+    return [word.lower() for word in words]

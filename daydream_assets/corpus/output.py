@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 from daydream_assets.cache import digest
 from daydream_assets.corpus.lineage import FileHash, Lineage
 from daydream_assets.corpus.options import LINEAGE_FILE, SCHEMA_FILE
-from daydream_assets.corpus.record import record_schema
+from daydream_assets.corpus.record import TrainingRecord, json_schema
 from daydream_assets.errors import DaydreamError
 from daydream_assets.files import replacing, sha256_of, write_whole
 from daydream_assets.options import absolute
@@ -20,6 +20,14 @@ from daydream_assets.options import absolute
 
 def pretty_json(value: object) -> bytes:
     return (json.dumps(value, indent=2, sort_keys=True) + "\n").encode()
+
+
+@contextmanager
+def folder_lock(folder: Path) -> Iterator[None]:
+    """One writer a folder. The lock file lies elsewhere, so that the folder can be published as it is."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(user_cache_path("daydream-assets") / f"{digest(str(folder))}.lock", is_singleton=True):
+        yield
 
 
 class Output:
@@ -30,12 +38,8 @@ class Output:
         if self.path.is_dir():
             raise DaydreamError(f"{self.path} is a folder; name a file, such as {self.path / 'daydream.jsonl'}.")
 
-    @contextmanager
-    def lock(self) -> Iterator[None]:
-        """One writer a folder. The lock file lies elsewhere, so that the folder can be published as it is."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(user_cache_path("daydream-assets") / f"{digest(str(self.path.parent))}.lock", is_singleton=True):
-            yield
+    def lock(self) -> AbstractContextManager[None]:
+        return folder_lock(self.path.parent)
 
     def write_corpus(self, lines: Iterable[bytes]) -> list[FileHash]:
         content = hashlib.sha256()
@@ -52,7 +56,7 @@ class Output:
     def write_schema(self) -> FileHash:
         with self.lock():
             self.lineage.unlink(missing_ok=True)
-            write_whole(self.schema, pretty_json(record_schema()))
+            write_whole(self.schema, pretty_json(json_schema(TrainingRecord)))
             return FileHash(name=SCHEMA_FILE, sha256=sha256_of(self.schema))
 
     def write_lineage(self, lineage: Lineage) -> None:

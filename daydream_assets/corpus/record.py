@@ -57,7 +57,7 @@ class TrainingRecord(Struct, kw_only=True, forbid_unknown_fields=True):
     trajectory_ref: TrajectoryRef
 
 
-def record_schema() -> dict[str, Any]:
-    definitions = msgspec.json.schema(TrainingRecord)["$defs"]
-    root = definitions.pop(TrainingRecord.__name__)
+def json_schema(kind: type[Struct]) -> dict[str, Any]:
+    definitions = msgspec.json.schema(kind)["$defs"]
+    root = definitions.pop(kind.__name__)
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **root, "$defs": definitions}

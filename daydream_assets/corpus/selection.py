@@ -1,90 +1,57 @@
-"""Which runs a build keeps, and the rule that dropped each of the others."""
+"""The runs that go into a build, an export or a report, with the account of those that do not."""
 
-from collections.abc import Collection, Mapping
-from decimal import Decimal
-from typing import Any
+from collections import Counter
+from collections.abc import Collection
 
-import polars as pl
-
-from daydream_assets.archive import Run
-from daydream_assets.corpus.options import Filters
+from daydream_assets.corpus.bodies import Bodies
+from daydream_assets.corpus.lineage import Counts, FileHash, Lineage, one_or_many, set_hash
+from daydream_assets.corpus.rules import RULES, dropping_rules
 from daydream_assets.corpus.snapshot import Snapshot
+from daydream_assets.progress import Progress
+from daydream_assets.times import now
 
-RULES = {
-    "archived_later": "archived after --as-of",
-    "excluded": "the repository is on the exclusion list",
-    "copyleft": "the repository is copyleft; see --allow-copyleft",
-    "repo": "another repository than --repo",
-    "skill": "another skill than --skill",
-    "status": "another status than --status",
-    "pipeline_status": "another pipeline status than --pipeline-status",
-    "grounding": "no grounding rate, or one below --min-grounding",
-    "not_harvested": "not annotated by then; run `daydream corpus harvest`",
-    "other_labeler": "annotated only by Daydream's own harvest; run `daydream corpus harvest`, or see --any-labeler",
-    "no_label": "no outcome yet; see --include-all-labels",
-    "label": "another outcome than those asked for; see --label",
-    "no_pull_request_evidence": "accepted, but not by a pull request; see --include-all-labels",
-    "damaged": "its files cannot be read",
-    "stack_cap": "its stack is full; see --max-stack-share",
-}
-COLUMNS = {
-    **dict.fromkeys(("session_id", "status", "pipeline_status", "skill", "label", "pull_request_label"), pl.String),
-    **dict.fromkeys(("grounding", "reward"), pl.Float64),
-    **dict.fromkeys(("archived_later", "excluded", "copyleft", "in_repos", "annotated", "foreign"), pl.Boolean),
-}
+NOT_RECORDED = {"out", "dry_run", "emit_schema_only", "from_lineage"}
 
 
-def dropping_rules(snapshot: Snapshot, runs: Collection[Run]) -> dict[str, str | None]:
-    """The first rule that drops each run, or None if it is kept."""
-    frame = pl.DataFrame([_row(snapshot, run) for run in runs], schema=COLUMNS, orient="row")
-    reasons = [pl.when(drops).then(pl.lit(rule)) for rule, drops in _conditions(snapshot.filters).items()]
-    return dict(frame.select("session_id", rule=pl.coalesce(reasons)).iter_rows())
+class Selection:
+    def __init__(self, snapshot: Snapshot, bodies: Bodies, progress: Progress, ignoring: Collection[str] = ()) -> None:
+        self.snapshot = snapshot
+        rules = dropping_rules(snapshot, snapshot.runs.values(), ignoring)
+        outlines, damaged = bodies.prepare([snapshot.runs[key] for key in rules if not rules[key]], progress)
+        self.stacks = {key: outline.stack for key, outline in outlines.items()}  # of the kept runs, in their order
+        self.damaged = snapshot.damaged | damaged
+        self._after_filters = len(outlines)
+        self._dropped = Counter(rules.values()) + Counter(damaged=len(self.damaged))
 
+    def drop(self, sessions: Collection[str], rule: str) -> None:
+        self._dropped[rule] += len(sessions)
+        for key in sessions:
+            del self.stacks[key]
 
-def over_stack_cap(stacks: Mapping[str, str | None], share: float) -> list[str]:
-    cap = max(1, int(len(stacks) * Decimal(str(share))))  # in floats, 100 * 0.29 falls short of 29
-    frame = pl.DataFrame(
-        [list(stacks), list(stacks.values())], {"session_id": pl.String, "stack": pl.String}, orient="col"
-    )
-    return frame.sort("session_id").filter(pl.int_range(pl.len()).over("stack") >= cap)["session_id"].to_list()
+    def counts(self, emitted: int, redactions: int) -> Counts:
+        snapshot = self.snapshot
+        return Counts(
+            total_runs_in_index=len(snapshot.runs) + len(snapshot.damaged),
+            after_filters=self._after_filters,
+            after_stratify=len(self.stacks),
+            emitted=emitted,
+            dropped={rule: self._dropped[rule] for rule in RULES if self._dropped[rule]},
+            only_other_labeler=sum(snapshot.standings[key].foreign for key in snapshot.runs),
+            repository_not_looked_up=sum(not snapshot.clearance(snapshot.runs[key]).looked_up for key in self.stacks),
+            redactions=redactions,
+        )
 
-
-def _row(snapshot: Snapshot, run: Run) -> tuple[Any, ...]:
-    standing, clearance, repos = snapshot.standings[run.session_id], snapshot.clearance(run), snapshot.filters.repo
-    return (
-        *(run.session_id, run.status, run.pipeline_status, run.skill, standing.label, standing.pull_request_label),
-        run.grounding_rate,
-        standing.automatic and standing.automatic.composite_reward,
-        snapshot.pinned is not None and run.archived_at > snapshot.pinned,
-        clearance.excluded,
-        clearance.copyleft,
-        not repos or not snapshot.selectable_names(run).isdisjoint(repos),
-        standing.automatic is not None,
-        standing.foreign,
-    )
-
-
-def _conditions(filters: Filters) -> dict[str, pl.Expr]:
-    label, statuses = pl.col("label"), filters.pipeline_statuses()
-    needs_label = ~(_at_least("reward", filters.min_reward, unset=False) | filters.include_all_labels)
-    return {
-        "archived_later": pl.col("archived_later"),
-        "excluded": pl.col("excluded"),
-        "copyleft": pl.col("copyleft"),
-        "repo": ~pl.col("in_repos"),
-        "skill": pl.col("skill").ne_missing(filters.skill) & (filters.skill is not None),
-        "status": pl.col("status") != filters.status,
-        "pipeline_status": ~pl.col("pipeline_status").is_in(statuses) & bool(statuses),
-        "grounding": ~_at_least("grounding", filters.min_grounding, unset=True),
-        "not_harvested": needs_label & label.is_null() & ~pl.col("annotated"),
-        "other_labeler": needs_label & label.is_null() & pl.col("foreign"),
-        "no_label": needs_label & label.is_null(),
-        "label": needs_label & ~label.is_in(filters.label or ["accepted"]),
-        "no_pull_request_evidence": needs_label
-        & (label == "accepted")
-        & pl.col("pull_request_label").ne_missing(label),
-    }
-
-
-def _at_least(column: str, least: float | None, *, unset: bool) -> pl.Expr:
-    return pl.lit(unset) if least is None else (pl.col(column) >= least).fill_null(value=False)
+    def lineage(self, sessions: Collection[str], counts: Counts, files: list[FileHash]) -> Lineage:
+        standings = [self.snapshot.standings[key] for key in sessions]
+        return Lineage(
+            trajectory_set_hash=set_hash(sessions),
+            labeler_version=one_or_many(
+                row.labeler_version for s in standings for row in (s.person, s.automatic) if row
+            ),
+            reward_version=one_or_many(each.automatic.reward_version for each in standings if each.automatic),
+            as_of=self.snapshot.as_of.isoformat(),
+            created_at=now().isoformat(),
+            options=self.snapshot.filters.model_dump(exclude=NOT_RECORDED),
+            counts=counts,
+            files=files,
+        )

@@ -4,25 +4,26 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 import msgspec
+from msgspec.structs import replace
 
 from daydream_assets.annotation.repositories import Repositories
-from daydream_assets.annotation.values import PullLink
 from daydream_assets.archive import Archive, Observation, Run
+from daydream_assets.batches import batched
 from daydream_assets.corpus.bars import Bars, Clearance
 from daydream_assets.corpus.options import Filters
 from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.evidence import Repository
-from daydream_assets.labeling.standing import standings
+from daydream_assets.labeling.standing import Standing, standings
 from daydream_assets.slugs import slug_key
 from daydream_assets.times import now, parse_time
 
 
-class _Whereabouts(msgspec.Struct, gc=False):
-    pull_request: PullLink | None = None
+class _Sighting(msgspec.Struct, gc=False):
     repositories: list[Repository] = []
 
 
-_whereabouts = msgspec.json.Decoder(_Whereabouts).decode
+_sighting = msgspec.json.Decoder(_Sighting).decode
+RUNS_A_READ = 500
 
 
 class Snapshot:
@@ -30,13 +31,12 @@ class Snapshot:
         self.archive, self.filters, self.pinned = archive, filters, filters.pinned_time()
         self._taken_at = now()
         self._sightings: dict[Repository, str] = {}
-        self._pulls: dict[tuple[str, str], PullLink] = {}
-        observations = self._noting_repositories(archive.observations())
+        observations = self._slimmed(archive.observations())
         self.standings = standings(observations, self.pinned, any_labeler=filters.any_labeler)
         self.runs, self.damaged, _ = archive.listing()
         # Licences and parents are the newest known, even in a pinned build.
-        known = Repositories((parse_time(at), facts) for facts, at in self._sightings.items())
-        self.bars = Bars(archive, known, filters.allow_copyleft)
+        self.known = Repositories((parse_time(at), facts) for facts, at in self._sightings.items())
+        self.bars = Bars(archive, self.known, filters.allow_copyleft)
 
     @property
     def as_of(self) -> datetime:
@@ -52,23 +52,32 @@ class Snapshot:
     def clearance(self, run: Run) -> Clearance:
         return self.bars.clearance(run.repository_names)
 
-    def pull(self, run: Run) -> PullLink | None:
-        """As the observation in force knew it: the index's own link can be made after the pinned time."""
+    def linked_pull(self, run: Run) -> tuple[str, int] | None:
+        """Under the archive's own name for its repository, if the observation in force knew of it."""
         row = self.standings[run.session_id].automatic
-        return self._pulls.get((row.session_id, row.observed_at)) if row else None
+        return run.pull if row and (row.pr_state or row.has_posterior) else None
 
     def selectable_names(self, run: Run) -> set[str]:
-        pull = self.pull(run)
-        return {slug_key(name) for name in (run.repo_slug, pull and pull.repository) if name}
+        pull = self.linked_pull(run)
+        names = {slug_key(name) for name in (run.repo_slug, pull and pull[0]) if name}
+        return names | set(map(self.known.current_name, names))
 
-    def _noting_repositories(self, observations: Iterable[Observation]) -> Iterator[Observation]:
+    def in_full(self, sessions: Iterable[str]) -> Iterator[tuple[Run, Standing]]:
+        """With the JSON columns that `standings` leaves out, so that they are never all in memory."""
+        for batch in batched(sessions, RUNS_A_READ):
+            rows = {(row.session_id, row.observed_at): row for row in self.archive.observations(batch)}
+            for key in batch:
+                standing = self.standings[key]
+                automatic = rows.get((key, standing.automatic.observed_at)) if standing.automatic else None
+                yield self.runs[key], replace(standing, automatic=automatic)
+
+    def _slimmed(self, observations: Iterable[Observation]) -> Iterator[Observation]:
+        """Notes what each row knew of its repositories on the way."""
         for row in observations:
             if row.ours and row.rubric_json:
                 try:
-                    where = _whereabouts(row.rubric_json)
+                    self._sightings.update(dict.fromkeys(_sighting(row.rubric_json).repositories, row.observed_at))
                 except ValueError as error:
                     raise DaydreamError(f"The rubric stored for {row.session_id} does not parse: {error}") from error
-                self._sightings.update(dict.fromkeys(where.repositories, row.observed_at))
-                if where.pull_request:
-                    self._pulls[row.session_id, row.observed_at] = where.pull_request
+            row.rubric_json = row.reward_json = row.reviewer_logins = None
             yield row

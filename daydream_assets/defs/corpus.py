@@ -4,11 +4,11 @@ from typing import Any
 
 import dagster as dg
 
-from daydream_assets.corpus.build import Built, build
+from daydream_assets.corpus.build import build, write_schema_only
 from daydream_assets.corpus.lineage import Lineage
 from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.corpus.output import Output, changed_files
-from daydream_assets.corpus.selection import RULES
+from daydream_assets.defs import metadata
 from daydream_assets.defs.resources import ArchiveResource
 from daydream_assets.defs.sessions import corpus_asset, sync, training_record
 from daydream_assets.errors import by_cause
@@ -23,17 +23,14 @@ def corpus(
     context: dg.AssetExecutionContext, config: BuildConfig, archive: ArchiveResource
 ) -> dg.MaterializeResult[None]:
     """The selected runs as JSONL, with schema.json. By default, those that a pull request shows were accepted."""
-    output = Output(config.out)
     if config.emit_schema_only:
-        if not config.dry_run:
-            output.write_schema()
-        return dg.MaterializeResult(metadata={"schema": dg.MetadataValue.path(output.schema)})
-    built = build(archive.open(), config)
+        return dg.MaterializeResult(metadata={"schema": dg.MetadataValue.path(write_schema_only(config))})
+    built = build(archive.open(), config, with_lineage=False)
     for line in by_cause(built.damaged):
         context.log.warning(line)
-    written = {} if config.dry_run else {"path": dg.MetadataValue.path(output.path)}
+    written = {} if config.dry_run else {"path": dg.MetadataValue.path(built.path)}
     version = dg.DataVersion(built.lineage.files[0].sha256) if built.lineage else None
-    return dg.MaterializeResult(metadata=written | _metadata(built), data_version=version)
+    return dg.MaterializeResult(metadata=written | metadata.of_build(built), data_version=version)
 
 
 @corpus_asset(deps=[corpus])
@@ -55,28 +52,11 @@ def corpus_metadata(instance: dg.DagsterInstance, run_id: str) -> dict[str, Any]
     """Of that run's own build, else of the latest."""
     records = instance.fetch_materializations(corpus.key, limit=100).records
     record = next((each for each in records if each.run_id == run_id), records[0] if records else None)
-    metadata = record.asset_materialization.metadata if record and record.asset_materialization else {}
-    return {name: entry.value for name, entry in metadata.items()}
+    entries = record.asset_materialization.metadata if record and record.asset_materialization else {}
+    return {name: entry.value for name, entry in entries.items()}
 
 
 def last_build(instance: dg.DagsterInstance, run_id: str) -> tuple[Output, Lineage] | None:
     """None if it wrote no records."""
     made = corpus_metadata(instance, run_id)
     return (Output(made["path"]), Lineage.model_validate(made["lineage"])) if "lineage" in made else None
-
-
-def _metadata(built: Built) -> dict[str, Any]:
-    counts = built.counts
-    dropped = [{"runs": runs, "rule": rule, "meaning": RULES[rule]} for rule, runs in counts.dropped.items()]
-    return {
-        "dagster/row_count": counts.emitted,
-        **counts.model_dump(exclude={"dropped"}),
-        "dropped": _table(dropped),
-        "damaged": dg.MetadataValue.json(built.damaged),
-        "preview": _table([{"session_id": key, "label": label} for key, label in built.preview.items()]),
-        **({"lineage": dg.MetadataValue.json(built.lineage.model_dump())} if built.lineage else {}),
-    }
-
-
-def _table(rows: list[dict[str, Any]]) -> dg.MetadataValue[Any]:
-    return dg.MetadataValue.table([dg.TableRecord(row) for row in rows]) if rows else dg.MetadataValue.text("none")

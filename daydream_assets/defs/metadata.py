@@ -1,4 +1,4 @@
-"""What a person sees on each session's partitions."""
+"""What a person sees on each materialization."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -9,6 +9,8 @@ from daydream_assets.annotation.stage import Annotated
 from daydream_assets.archive import Archive
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.bodies import open_bodies
+from daydream_assets.corpus.build import Built
+from daydream_assets.corpus.rules import RULES
 from daydream_assets.harvest.stage import Harvested
 from daydream_assets.harvest.store import Look
 from daydream_assets.labeling.standing import standings
@@ -41,6 +43,26 @@ def of_training_record(archive: Archive, sessions: Collection[str]) -> BySession
         outlines, errors = bodies.prepare(listing.runs.values())
     made: BySession = {key: {"stack": o.stack, "spans": o.spans, "bytes": o.size} for key, o in outlines.items()}
     return made | _errors(listing.damaged | errors)
+
+
+def of_build(built: Built) -> Metadata:
+    counts = built.counts
+    tables: dict[str, list[dict[str, Any]]] = {
+        "dropped": [{"runs": runs, "rule": rule, "meaning": RULES[rule]} for rule, runs in counts.dropped.items()],
+        "preview": [{"session_id": key, "label": label} for key, label in built.preview.items()],
+        "rows": [
+            {"format": name, "split": s, "rows": n} for name, splits in counts.rows.items() for s, n in splits.items()
+        ],
+        "too_long": [{"format": name, "rows": rows} for name, rows in counts.too_long.items()],
+    }
+    return {
+        **counts.model_dump(exclude=set(tables)),
+        **{
+            name: dg.MetadataValue.table([dg.TableRecord(row) for row in rows]) for name, rows in tables.items() if rows
+        },
+        "damaged": dg.MetadataValue.json(built.damaged),
+        **({"lineage": dg.MetadataValue.json(built.lineage.model_dump())} if built.lineage else {}),
+    }
 
 
 def _look(look: Look) -> Metadata:

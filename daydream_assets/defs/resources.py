@@ -4,7 +4,7 @@ import dagster as dg
 
 from daydream_assets.archive import Archive
 from daydream_assets.defs.settings import load_settings, overridden
-from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions
+from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions
 
 
 class ArchiveResource(dg.ConfigurableResource[None], ArchiveOptions):
@@ -26,3 +26,10 @@ class ClonesResource(dg.ConfigurableResource[None], CloneOptions):
 
     def options(self) -> CloneOptions:
         return overridden(load_settings().clones, self)
+
+
+class JudgeResource(dg.ConfigurableResource[None], JudgeOptions):
+    """A model that reads the replies that the rules leave undecided. Off unless `judge` names a backend."""
+
+    def options(self) -> JudgeOptions:
+        return overridden(load_settings().judge, self)

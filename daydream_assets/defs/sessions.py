@@ -6,12 +6,13 @@ from functools import partial
 import dagster as dg
 from pydantic import Field
 
+from daydream_assets.annotation.judge import Judge
 from daydream_assets.annotation.stage import annotate
-from daydream_assets.annotation.sweep import Sweep
+from daydream_assets.annotation.sweep import Sweep, judge_for
 from daydream_assets.defs import metadata
 from daydream_assets.defs.instance import PARTITIONS, register_sessions
 from daydream_assets.defs.internals import SessionPartitions, range_held
-from daydream_assets.defs.resources import ArchiveResource, ClonesResource, GitHubResource
+from daydream_assets.defs.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
 from daydream_assets.errors import by_cause
 from daydream_assets.harvest.stage import Harvested, Harvester
 from daydream_assets.labeling import PersonsOutcome
@@ -45,12 +46,16 @@ def sync(
     archive: ArchiveResource,
     github: GitHubResource,
     clones: ClonesResource,
+    judge: JudgeResource,
 ) -> Iterator[dg.AssetMaterialization | dg.MaterializeResult[None]]:
     """Start here. Registers new runs, then harvests, annotates and labels all that can still change."""
     opened = archive.open()
     keys = set(register_sessions(context.instance, opened))
     harvester = Harvester(opened, github.options(), clones.options(), config.refresh)
-    sweep = Sweep(harvester, opened.session_ids() if config.sessions is None else config.sessions).run()
+    sweep = Sweep(
+        harvester, opened.session_ids() if config.sessions is None else config.sessions, judge_for(judge.options())
+    ).run()
+    _report_judge(context, sweep.judge)
     # An event costs more than the work on a session, so the untouched ones get none.
     touched = {*sweep.harvested.asked, *sweep.annotated.changed, *sweep.errors, *(config.sessions or ())}
     reported = sorted(touched.intersection(keys).difference(sweep.harvested.unreached))
@@ -84,9 +89,11 @@ def harvest(
 
 
 @session_asset(deps=[harvest])
-def annotation(context: dg.AssetExecutionContext, archive: ArchiveResource) -> None:
+def annotation(context: dg.AssetExecutionContext, archive: ArchiveResource, judge: JudgeResource) -> None:
     """The automatic outcome and the reward, appended to the archive's index when they change."""
-    annotated = annotate(archive.open(), context.partition_keys)
+    reader = judge_for(judge.options())
+    annotated = annotate(archive.open(), context.partition_keys, reader)
+    _report_judge(context, reader)
     _describe(context, metadata.of_annotation(annotated, annotated.errors))
 
 
@@ -120,3 +127,8 @@ def _report_trouble(context: dg.AssetExecutionContext, harvested: Harvested) -> 
         context.log.warning(line)
     if harvested.stopped:
         raise dg.Failure(f"{len(harvested.unreached)} sessions were not reached: {harvested.stopped}.")
+
+
+def _report_judge(context: dg.AssetExecutionContext, judge: Judge | None) -> None:
+    for remark in judge.remarks() if judge else ():
+        context.log.info(remark)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.defs.vaults import Vaults
-from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, Options
+from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, Options
 from daydreamd.core.options import read_yaml, validated
 
 T = TypeVar("T", bound=Options)
@@ -22,6 +22,7 @@ class Settings(Options):
     archive: ArchiveOptions = ArchiveOptions()
     github: GitHubOptions = GitHubOptions()
     clones: CloneOptions = CloneOptions()
+    judge: JudgeOptions = JudgeOptions()
     build: BuildOptions | None = Field(None, description="The automatic build. There is none unless this names `out`.")
     vaults: Vaults = Field({}, description="The folders of notes that are dreamed over each night, by name.")
 

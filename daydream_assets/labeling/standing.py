@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from daydream_assets.archive import Observation
 from daydream_assets.times import parse_time
@@ -34,6 +34,10 @@ class Standing(Struct, gc=False):
         if not self.outcome or not self.outcome.label:
             return None
         return "pull request" if self.outcome.has_posterior else "later commits"
+
+    @property
+    def reviewers(self) -> list[str]:
+        return json.decode(self.automatic.reviewer_logins or "[]", type=list[str]) if self.automatic else []
 
     @property
     def pull_request_label(self) -> str | None:

@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[2]
 # A changed prompt needs a new version in its header, and a new line here. Lines are never edited.
 PROMPTS = {
     ("critic", 1): "1e09d70c536b64f0",
+    ("judge", 1): "552f62600b67fb3f",
     ("generate", 1): "89182e09877342c7",
 }
 

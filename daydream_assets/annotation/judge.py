@@ -1,0 +1,90 @@
+"""A model's reading of the replies that the rules leave undecided. It is off unless asked for, as it sends text out."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from daydream_assets.annotation.judgements import Case
+from daydream_assets.annotation.replies import Side
+from daydream_assets.annotation.values import Judgement
+from daydream_assets.errors import DaydreamError
+from daydream_assets.harvest.evidence import Comment
+from daydream_assets.options import JudgeOptions
+from daydream_assets.privacy import MENTION, without_handles
+from daydream_assets.progress import Progress
+from daydreamd.backends import Budget, Caller, load_backend
+from daydreamd.core import prompts
+from daydreamd.redaction import redact
+from daydreamd.storage import digest
+
+PROMPT = "judge"
+CALLS_AT_ONCE = 4
+MOST_CHARACTERS = 60_000
+
+
+class Judge:
+    def __init__(self, backend: str, options: JudgeOptions) -> None:
+        provider = load_backend(backend)
+        model = options.judge_model or provider.cheap_model or provider.default_model
+        if not model:
+            raise DaydreamError(f"The {backend} backend has no default model: name one with --judge-model.")
+        self.backend, self._model = backend, model
+        self._caller = Caller(provider, Budget(options.judge_budget_usd))
+        self.judged = 0
+        self.failures: list[str] = []  # one for each thread that stays undecided for now
+
+    def remarks(self) -> Iterator[str]:
+        spent, destination = self._caller.budget.spent_usd, self._caller.provider.destination
+        yield f"The judge read {self.judged} threads for ${spent:.2f}. Their text went to {destination}."
+        yield from (f"{threads} threads were not judged: {cause}" for cause, threads in Counter(self.failures).items())
+
+    def rule(self, cases: Mapping[str, Case], progress: Progress) -> list[Judgement]:
+        judgements, pool = [], ThreadPoolExecutor(CALLS_AT_ONCE)
+        try:
+            for done, judgement in enumerate(pool.map(self._judge, cases.keys(), cases.values()), 1):
+                progress("Judging replies", done, len(cases))
+                judgements += [judgement] if judgement else []
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        self.judged += len(judgements)
+        return judgements
+
+    def _judge(self, thread_hash: str, case: Case) -> Judgement | None:
+        prompt = _prompt(case)
+        try:
+            if len(prompt) > MOST_CHARACTERS:
+                raise DaydreamError(f"A thread is over the judge's limit of {MOST_CHARACTERS:,} characters.")
+            answer = self._caller.ask(prompt, model=self._model)
+        except DaydreamError as error:
+            self.failures.append(str(error))
+            return None
+        sides = _sides(prompts.find_object(answer.text, "sides"), len(case.replies))
+        return Judgement(thread_hash, sides, self.backend, answer.model_id, digest(prompts.source(PROMPT)))
+
+
+def _prompt(case: Case) -> str:
+    people = list(dict.fromkeys(reply.author for reply in case.replies))
+    logins = re.compile("|".join(rf"\b{re.escape(login)}\b" for login in people if login) or "(?!)", re.IGNORECASE)
+
+    def anonymous(text: str) -> str:
+        return logins.sub("someone", MENTION.sub("@someone", text))
+
+    def entry(number: int, reply: Comment) -> str:
+        writer = f"person {people.index(reply.author) + 1}"
+        return json.dumps(
+            {"number": number, "writer": writer, "text": anonymous(redact(reply.body).text)}, ensure_ascii=False
+        )
+
+    finding = f"{case.thread.path}: {case.thread.title}\n\n{case.thread.text}"
+    replies = "\n".join(entry(number, reply) for number, reply in enumerate(case.replies, 1))
+    return prompts.fill(PROMPT, finding=without_handles(finding, filter(None, people)), replies=replies)
+
+
+def _sides(answer: dict[str, Any] | None, replies: int) -> list[Side | None]:
+    """A refusal, or anything else that is not an answer, abstains."""
+    given = answer["sides"] if answer and isinstance(answer["sides"], dict) else {}
+    known: dict[str, Side] = {"agree": "agree", "dispute": "dispute"}
+    return [known.get(str(given.get(str(number))).lower()) for number in range(1, replies + 1)]

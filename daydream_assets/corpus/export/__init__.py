@@ -1,0 +1,1 @@
+"""Rows that a trainer loads as they are: one per finding, example or conversation."""

@@ -1,0 +1,149 @@
+"""One run's rows, in each format."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from daydream_assets.annotation.values import Annotation, FindingOutcome
+from daydream_assets.archive import Run, RunFolder
+from daydream_assets.archive.findings import place
+from daydream_assets.archive.folder import DIFF, Unparsable
+from daydream_assets.archive.formats import Trajectory
+from daydream_assets.archive.patches import Hunk
+from daydream_assets.corpus.export import chat, rows
+from daydream_assets.corpus.export.rows import Message, Remark, Row
+from daydream_assets.labeling.standing import Standing
+from daydream_assets.privacy import Scrubber
+
+INSTRUCTION = "Review this change. For each problem that you find, give its file and line, a title and an explanation."
+Kind = Literal["positive", "negative"]
+VETOED: dict[str | None, tuple[Kind, ...]] = {
+    "rejected": ("positive",),
+    "accepted": ("negative",),
+    "unknown": ("positive", "negative"),
+}
+
+
+class Example(NamedTuple):
+    finding: FindingOutcome
+    remark: Remark
+    kind: Kind | None
+
+
+class RunRows:
+    """A method for each format. Text is cleaned once, when a format first needs it."""
+
+    def __init__(self, run: Run, folder: RunFolder, standing: Standing, origin: dict[str, Any]) -> None:
+        self._run, self._folder, self._standing, self._origin = run, folder, standing, origin
+        self._annotation = Annotation.from_row(standing.outcome) if standing.outcome else None
+        self._person = standing.person.label if standing.person else None
+        self.scrubber = Scrubber(standing.reviewers)
+
+    def findings(self) -> Iterator[Row]:
+        valid_at = self._annotation.valid_at if self._annotation else None
+        for example in self._examples:
+            finding, hunk = example.finding, self._hunk_at(example.finding)
+            yield rows.FindingRow(
+                **self._shared([example]),
+                **msgspec.structs.asdict(example.remark),
+                diff_hunk=self.scrubber.text(hunk.text) if hunk else None,
+                severity=finding.severity,
+                verdict=finding.verdict,
+                outcome=finding.outcome,
+                evidence=finding.evidence,
+                evidence_url=finding.url,
+                example=example.kind,
+                persons_label=self._person,
+                # Without the fraction, loaders take the text for a time and rewrite it.
+                valid_at=f"{valid_at:%Y-%m-%dT%H:%M:%S.%fZ}" if valid_at else None,
+            )
+
+    def sft(self) -> Iterator[Row]:
+        if (good := self._of_kind("positive")) and self._prompt:
+            yield rows.SftRow(**self._shared(good), prompt=self._prompt, completion=_answer(good))
+
+    def kto(self) -> Iterator[Row]:
+        for each in self._examples:
+            if each.kind and self._prompt:
+                label = each.kind == "positive"
+                yield rows.KtoRow(**self._shared([each]), prompt=self._prompt, completion=_answer([each]), label=label)
+
+    def dpo(self) -> Iterator[Row]:
+        for good, bad in zip(self._of_kind("positive"), self._of_kind("negative"), strict=False):
+            if self._prompt:
+                shared = self._shared([good, bad])
+                yield rows.DpoRow(**shared, prompt=self._prompt, chosen=_answer([good]), rejected=_answer([bad]))
+
+    def prompt(self) -> Iterator[Row]:
+        good, bad = self._of_kind("positive"), self._of_kind("negative")
+        if self._prompt:
+            yield rows.PromptRow(
+                **self._shared(good + bad),
+                prompt=self._prompt,
+                accepted_findings=[each.remark for each in good],
+                rejected_findings=[each.remark for each in bad],
+            )
+
+    def agent(self) -> Iterator[Row]:
+        if not self._standing.label == self._standing.pull_request_label == "accepted":
+            return
+        shared = self._shared(self._examples)
+        for file in self._folder.trajectory_names():
+            for name, trajectory in chat.with_embedded(file, self._folder.trajectory(Trajectory, file)):
+                if messages := self.scrubber.json(chat.messages(trajectory)):
+                    tools = self.scrubber.json((trajectory.agent or {}).get("tool_definitions") or [])
+                    yield rows.AgentRow(**shared, trajectory=name, messages=messages, tools=tools)
+
+    def _shared(self, examples: Sequence[Example]) -> dict[str, Any]:
+        return self._origin | {"model_labelled": any(each.finding.evidence == "judged_reply" for each in examples)}
+
+    def _of_kind(self, kind: Kind) -> list[Example]:
+        return [each for each in self._examples if each.kind == kind]
+
+    @cached_property
+    def _prompt(self) -> list[Message]:
+        diff = self._folder.text(DIFF) if self._folder.has(DIFF) else ""
+        return [Message("user", f"{INSTRUCTION}\n\n{self.scrubber.text(diff)}")] if diff.strip() else []
+
+    @cached_property
+    def _examples(self) -> list[Example]:
+        archived = self._folder.findings()
+        bodies = {each.place: each.body for each in archived} | {(each.fingerprint, ""): each.body for each in archived}
+
+        def example(finding: FindingOutcome) -> Example:
+            where = place(finding.path, finding.title)
+            stored = bodies.get((finding.fingerprint, "")) if finding.fingerprint else None
+            body = finding.body if isinstance(finding.body, str) else stored or bodies.get(where, "")
+            remark = Remark(finding.path, finding.line, self.scrubber.text(finding.title), self.scrubber.text(body))
+            return Example(finding, remark, None if (kind := _kind(finding)) in VETOED.get(self._person, ()) else kind)
+
+        return [example(each) for each in self._annotation.rubric.findings] if self._annotation else []
+
+    @cached_property
+    def _hunks(self) -> list[Hunk]:
+        try:
+            return self._folder.hunks(DIFF)
+        except Unparsable:
+            return []
+
+    def _hunk_at(self, finding: FindingOutcome) -> Hunk | None:
+        return next(
+            (each for each in self._hunks if each.new_path == finding.path and finding.line in each.shown), None
+        )
+
+
+def _kind(finding: FindingOutcome) -> Kind | None:
+    """A pull request is closed for many reasons, and few of them say that a finding was wrong."""
+    if finding.outcome == "rejected" and finding.evidence != "closed_unmerged":
+        return "negative"
+    return "positive" if finding.outcome == "accepted" else None
+
+
+def _answer(examples: Sequence[Example]) -> list[Message]:
+    def written(remark: Remark) -> str:
+        where = ":".join(str(part) for part in (remark.path, remark.line) if part)
+        return f"[{where}] {remark.title}\n{remark.body}".strip()
+
+    return [Message("assistant", "\n\n".join(written(each.remark) for each in examples))]

@@ -1,0 +1,96 @@
+"""Which runs a build keeps, and the rule that dropped each of the others."""
+
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from daydream_assets.archive import Run
+from daydream_assets.corpus.options import Filters
+from daydream_assets.corpus.snapshot import Snapshot
+
+RULES = {
+    "archived_later": "archived after --as-of",
+    "excluded": "the repository is on the exclusion list",
+    "copyleft": "the repository is copyleft; see --allow-copyleft",
+    "repo": "another repository than --repo",
+    "skill": "another skill than --skill",
+    "status": "another status than --status",
+    "pipeline_status": "another pipeline status than --pipeline-status",
+    "grounding": "no grounding rate, or one below --min-grounding",
+    "not_harvested": "not annotated by then; run `daydream corpus harvest`",
+    "other_labeler": "annotated only by Daydream's own harvest; run `daydream corpus harvest`, or see --any-labeler",
+    "no_label": "no outcome yet; see --include-all-labels",
+    "label": "another outcome than those asked for; see --label",
+    "no_pull_request_evidence": "no pull request bears out its label; see --include-all-labels",
+    "damaged": "its files cannot be read",
+    "repeated_diff": "an earlier pull request has the same diff",
+    "stack_cap": "its stack is full; see --max-stack-share",
+}
+LABEL_RULES = ("not_harvested", "other_labeler", "no_label", "label", "no_pull_request_evidence")
+COLUMNS = {
+    **dict.fromkeys(("session_id", "status", "pipeline_status", "skill", "label", "pull_request_label"), pl.String),
+    **dict.fromkeys(("grounding", "reward"), pl.Float64),
+    **dict.fromkeys(("archived_later", "excluded", "copyleft", "in_repos", "annotated", "foreign"), pl.Boolean),
+}
+
+
+def dropping_rules(snapshot: Snapshot, runs: Collection[Run], ignoring: Collection[str] = ()) -> dict[str, str | None]:
+    """The first rule that drops each run, or None if it is kept."""
+    frame = pl.DataFrame([_row(snapshot, run) for run in runs], schema=COLUMNS, orient="row")
+    reasons = [
+        pl.when(drops).then(pl.lit(rule))
+        for rule, drops in _conditions(snapshot.filters).items()
+        if rule not in ignoring
+    ]
+    return dict(frame.select("session_id", rule=pl.coalesce(reasons)).iter_rows())
+
+
+def over_stack_cap(stacks: Mapping[str, str | None], share: float) -> list[str]:
+    cap = max(1, int(len(stacks) * Decimal(str(share))))  # in floats, 100 * 0.29 falls short of 29
+    frame = pl.DataFrame(
+        [list(stacks), list(stacks.values())], {"session_id": pl.String, "stack": pl.String}, orient="col"
+    )
+    return frame.sort("session_id").filter(pl.int_range(pl.len()).over("stack") >= cap)["session_id"].to_list()
+
+
+def _row(snapshot: Snapshot, run: Run) -> tuple[Any, ...]:
+    standing, clearance, repos = snapshot.standings[run.session_id], snapshot.clearance(run), snapshot.filters.repo
+    return (
+        *(run.session_id, run.status, run.pipeline_status, run.skill, standing.label, standing.pull_request_label),
+        run.grounding_rate,
+        standing.automatic and standing.automatic.composite_reward,
+        snapshot.pinned is not None and run.archived_at > snapshot.pinned,
+        clearance.excluded,
+        clearance.copyleft,
+        not repos or not snapshot.selectable_names(run).isdisjoint(repos),
+        standing.automatic is not None,
+        standing.foreign,
+    )
+
+
+def _conditions(filters: Filters) -> dict[str, pl.Expr]:
+    label, statuses = pl.col("label"), filters.pipeline_statuses()
+    needs_label = ~(_at_least("reward", filters.min_reward, unset=False) | filters.include_all_labels)
+    labels, by_pull = filters.labels(), pl.col("pull_request_label")
+    unsupported = (label == "accepted") & by_pull.ne_missing(label) if labels else by_pull.is_null()
+    return {
+        "archived_later": pl.col("archived_later"),
+        "excluded": pl.col("excluded"),
+        "copyleft": pl.col("copyleft"),
+        "repo": ~pl.col("in_repos"),
+        "skill": pl.col("skill").ne_missing(filters.skill) & (filters.skill is not None),
+        "status": pl.col("status") != filters.status,
+        "pipeline_status": ~pl.col("pipeline_status").is_in(statuses) & bool(statuses),
+        "grounding": ~_at_least("grounding", filters.min_grounding, unset=True),
+        "not_harvested": needs_label & label.is_null() & ~pl.col("annotated"),
+        "other_labeler": needs_label & label.is_null() & pl.col("foreign"),
+        "no_label": needs_label & label.is_null(),
+        "label": needs_label & ~label.is_in(labels) & bool(labels),
+        "no_pull_request_evidence": needs_label & unsupported,
+    }
+
+
+def _at_least(column: str, least: float | None, *, unset: bool) -> pl.Expr:
+    return pl.lit(unset) if least is None else (pl.col(column) >= least).fill_null(value=False)

@@ -1,0 +1,49 @@
+"""What is taken out of every text that leaves the archive: secrets, and the handles of the run's reviewers."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from daydreamd.redaction import MARK, redact
+
+MENTION = re.compile(r"@([A-Za-z0-9][\w-]*)")
+ANONYMOUS = "@reviewer"
+LONGEST_LABELLED_SECRET = 300
+INT64 = range(-(2**63), 2**63)
+
+
+def without_handles(text: str, logins: Iterable[str]) -> str:
+    """Only @mentions: a bare login may as well be a word of the code."""
+    if "@" not in text:
+        return text
+    hidden = {login.lower() for login in logins}
+    return MENTION.sub(lambda mention: ANONYMOUS if mention[1].lower() in hidden else mention[0], text)
+
+
+class Scrubber:
+    """Cleans one run's values, and counts the secrets that it takes out."""
+
+    def __init__(self, logins: Iterable[str] = ()) -> None:
+        self._logins, self.redactions = list(logins), 0
+
+    def text(self, text: str) -> str:
+        clean, count = redact(text)
+        self.redactions += count
+        return without_handles(clean, self._logins)
+
+    def json(self, value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {self.text(name): self.json(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.json(item, key) for item in value]
+        if isinstance(value, str):
+            return self._labelled(key, value)
+        return str(value) if isinstance(value, int) and value not in INT64 else value  # Arrow refuses a larger one
+
+    def _labelled(self, key: str, value: str) -> str:
+        """Some secrets are known only by the name that they go under."""
+        clean = self.text(value)
+        if clean == value and len(value) < LONGEST_LABELLED_SECRET and redact(f'{key}="{value}"').count:
+            self.redactions += 1
+            return MARK
+        return clean

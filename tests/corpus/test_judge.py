@@ -1,0 +1,116 @@
+"""The model judge, through a stand-in for the `claude` program, and a person's review."""
+
+import io
+import json
+import sys
+
+import pytest
+
+from daydream_assets.demo.review import AUTHOR, MAINTAINER
+from daydream_assets.demo.stories import answered
+from tests.corpus.team import HARVEST, read_jsonl
+from tests.corpus.test_export import KEY
+
+UNCLEAR = f"Hm, @{MAINTAINER}, is {KEY} what the router would do?"
+JUDGE = ("--judge", "claude-cli", "--judge-model", "haiku")
+CLAUDE = f"""#!{sys.executable}
+import json, pathlib, sys
+here = pathlib.Path(__file__).parent
+with (here / "prompts").open("a") as log:
+    print(json.dumps(sys.stdin.read()), file=log)
+usage = {{"inputTokens": 10, "outputTokens": 5}}
+envelope = {{"type": "result", "subtype": "success", "is_error": False, "stop_reason": "end_turn", "total_cost_usd": 1}}
+print(json.dumps(envelope | {{"result": (here / "answer").read_text(), "modelUsage": {{"claude-haiku-9": usage}}}}))
+"""
+
+
+class Claude:
+    def __init__(self, folder):
+        self.folder = folder
+        (folder / "claude").write_text(CLAUDE)
+        (folder / "claude").chmod(0o755)
+        (folder / "prompts").touch()
+        self.answers('{"sides": {"1": "dispute", "2": "dispute"}}')
+
+    def answers(self, text):
+        (self.folder / "answer").write_text(text)
+
+    @property
+    def prompts(self):
+        return read_jsonl(self.folder / "prompts")
+
+
+@pytest.fixture
+def claude(team):
+    return Claude(team.root / "bin")
+
+
+def unclear(world):
+    return world.review().open_pull().post(0).reply(0, UNCLEAR).merge()
+
+
+def test_the_judge_is_off_unless_asked_for_and_sees_only_undecided_closed_threads(team, world, claude):
+    review = unclear(world)
+    answered(world.review(), True).merge()
+    world.review().open_pull().post(0).reply(0, UNCLEAR)
+    team.harvest()
+    assert team.harvest(*JUDGE, "--dry-run")["threads_to_judge"] == 1
+    assert (team.latest(review)["label"], claude.prompts) == ("contested", [])
+    assert team.harvest(*JUDGE)["judged"] == 1
+    (prompt,), finding = claude.prompts, team.latest(review)["rubric"]["findings"][0]
+    assert (review.scene.findings[0].body in prompt, "what the router would do" in prompt) == (True, True)
+    assert [word for word in (KEY, AUTHOR, MAINTAINER) if word in prompt] == []
+    assert (finding["outcome"], finding["evidence"]) == ("rejected", "judged_reply")
+    assert (finding["judgement"]["labelled_by"], finding["judgement"]["model_id"]) == ("model", "claude-haiku-9")
+    assert len(finding["judgement"]["prompt_sha256"]) == 64
+
+
+def test_a_judgement_outlives_every_cache_until_its_thread_changes(team, world, claude, monkeypatch):
+    review = unclear(world)
+    team.harvest(*JUDGE)
+    monkeypatch.setenv("HOME", str(team.root / "another-home"))
+    assert [team.harvest(*options)["skipped"] for options in ((), JUDGE)] == [1, 1]
+    assert len(claude.prompts) == 1
+    review.reply(0, "And on Windows?")
+    team.harvest("--refresh")
+    assert [row["label"] for row in team.observations(review)] == ["rejected", "contested"]
+
+
+def test_the_rules_outrank_the_judge(team, world, claude):
+    review = world.review().open_pull().post(0).reply(0, UNCLEAR).reply(0, "Good catch, fixed.").merge()
+    team.harvest(*JUDGE)
+    assert (team.latest(review)["label"], len(claude.prompts)) == ("accepted", 1)
+
+
+@pytest.mark.parametrize("answer", ['{"sides": {"1": "unsure"}}', "I would rather not.", '{"sides": 7}'])
+def test_the_judge_may_abstain_and_is_not_asked_again(team, world, claude, answer):
+    review = unclear(world)
+    claude.answers(answer)
+    team.harvest(*JUDGE)
+    assert (team.harvest(*JUDGE)["threads_to_judge"], team.latest(review)["label"]) == (0, "contested")
+
+
+def test_the_budget_stops_the_judge_and_the_next_harvest_goes_on(team, world, claude):
+    for _ in range(3):
+        unclear(world)
+    team.harvest("--judge", "fake")
+    result = team.run(*HARVEST, *JUDGE, "--judge-budget-usd", 2, "--strict")
+    assert (result.status, json.loads(result.out)["judged"], "1 threads were not judged" in result.err) == (1, 2, True)
+    assert team.harvest(*JUDGE)["judged"] == 1
+
+
+def test_review_walks_through_the_doubtful_runs_worst_first(team, world, monkeypatch):
+    doubtful, skipped = (
+        unclear(world),
+        world.review().open_pull().post(0).reply(0, "Fixed.").reply(0, "No, this is intentional.", "bo"),
+    )
+    skipped.merge()
+    risky = world.review().open_pull().post(0).fix(0).reply(0, UNCLEAR).merge()
+    answered(world.review(), True).merge()
+    team.harvest()
+    monkeypatch.setattr("sys.stdin", io.StringIO("what\nR\nunknown\n"))
+    shown = team.run("corpus", "label", "--review").out
+    assert all(text in shown for text in (f"1 of 3: {risky.session_id}", UNCLEAR, risky.scene.findings[0].title))
+    assert [team.latest(each)["label"] for each in (risky, doubtful, skipped)] == ["rejected", "unknown", "contested"]
+    assert f"1 of 1: {skipped.session_id}" in team.run("corpus", "label", "--review").out
+    assert team.run("corpus", "label", risky.session_id).status == 2
