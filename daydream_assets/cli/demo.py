@@ -1,5 +1,7 @@
+import os
 import shlex
 import shutil
+from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,9 +14,10 @@ from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
 
 if TYPE_CHECKING:
     from daydream_assets.archive import Archive
+    from daydream_assets.corpus.lineage import Lineage
 
 MARKER = ".daydream-demo"
-FOLDERS = ("archive", "github", "cache", "dagster", "corpus")
+FOLDERS = ("archive", "github", "cache", "dagster", "corpus", "sample_notes")
 
 
 def demo(*, folder: Annotated[Path, Parameter(name="--dir")] = Path("data/demo")) -> None:
@@ -24,17 +27,13 @@ def demo(*, folder: Annotated[Path, Parameter(name="--dir")] = Path("data/demo")
         folder: Where the sample and its corpus go. A second run keeps the labels that you gave.
     """
     from daydream_assets.archive import Archive
-    from daydream_assets.defs import instance, tour
 
     root = absolute(str(folder))
     _make_sample(root)
     where = ArchiveOptions(archive_dir=str(root / "archive"), cache_dir=str(root / "cache"))
-    archive, out = Archive(where), str(root / "corpus" / "daydream.jsonl")
     note("Running harvest, annotation, label, training_record, corpus and lineage in Dagster…")
-    chosen = {"archive": where, "github": GitHubOptions(github_recording=str(root / "github"))}
-    with instance.enter_home(root / "dagster", chosen, out) as dagster:
-        lineage = tour.materialize_everything(dagster, archive, out)
-    example = _show_outcomes(archive)
+    lineage = _materialize(root, where)
+    example = _show_outcomes(Archive(where))
     if lineage:
         show_counts(lineage.counts)
         show(f"Wrote {folder / 'corpus' / 'daydream.jsonl'}, with schema.json and lineage.json.")
@@ -55,6 +54,22 @@ def _make_sample(root: Path) -> None:
         for unfinished in (world.archive, world.github):
             shutil.rmtree(unfinished, ignore_errors=True)
         demo_world(world)
+    if not (root / "sample_notes").exists():
+        shutil.copytree(str(files("daydreamd") / "sample_notes"), root / "sample_notes")
+
+
+def _materialize(root: Path, where: ArchiveOptions) -> "Lineage | None":
+    from daydream_assets.archive import Archive
+    from daydream_assets.defs import instance, settings
+
+    os.environ.pop(settings.VARIABLE, None)  # it would name a real archive
+    out = str(root / "corpus" / "daydream.jsonl")
+    chosen = {"archive": where, "github": GitHubOptions(github_recording=str(root / "github"))}
+    vault = {"path": "../sample_notes", "out": "morning.md", "backend": "fake", "embedder": "none", "n": 4}
+    with instance.enter_home(root / "dagster", chosen, {"build": {"out": out}, "vaults": {"default": vault}}) as home:
+        from daydream_assets.defs import tour  # only now, since the definitions read the settings as they load
+
+        return tour.materialize_everything(home, Archive(where), out)
 
 
 def _show_outcomes(archive: "Archive") -> str:

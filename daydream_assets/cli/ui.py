@@ -1,4 +1,6 @@
 import os
+import signal
+import socket
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +10,8 @@ from cyclopts import Parameter, validators
 from daydream_assets.cli.terminal import FLAT, Where, note
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
+
+HOST = "127.0.0.1"
 
 
 def ui(
@@ -28,14 +32,14 @@ def ui(
     from daydream_assets.archive import Archive
     from daydream_assets.defs import instance, settings
 
-    where = where or ArchiveOptions()
-    if where.archive_dir or os.environ.get("DAYDREAM_ARCHIVE_DIR"):
-        Archive(where)  # a mistyped path must not get an instance
+    where = _archive_options(where or ArchiveOptions(), home)
     folder = absolute(str(home)) if home else instance.usual_home(where.archive_root())
     if not (folder / settings.FILE).exists():
         where = where.model_copy(update={"archive_dir": str(where.archive_root())})
     chosen = {"archive": where, "github": github or GitHubOptions()}
-    with instance.enter_home(folder, chosen) as dagster:
+    if not print_home:
+        _require_free(port)
+    with instance.enter_home(folder, chosen, {"build": {"out": "corpus/daydream.jsonl"}}) as dagster:
         try:
             instance.register_sessions(dagster, Archive(settings.load_settings().archive))
         except DaydreamError as error:
@@ -45,10 +49,33 @@ def ui(
     if print_home:
         print(folder)
     else:
-        _serve(folder / settings.FILE, port)
+        note(f"The sensor and the schedules read {settings.settings_path()}.")
+        _serve(port)
 
 
-def _serve(settings_file: Path, port: int) -> None:
-    note(f"Open http://127.0.0.1:{port} once it has started. The sensor and the schedules read {settings_file}.")
-    command = ["-m", "dagster", "dev", "-m", "daydream_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
-    os.execv(sys.executable, [sys.executable, *command])
+def _archive_options(given: ArchiveOptions, home: Path | None) -> ArchiveOptions:
+    """Flags win over $DAYDREAM_SETTINGS, which could put another archive's sessions into the instance."""
+    from daydream_assets.archive import Archive
+    from daydream_assets.defs import settings
+
+    if given.archive_dir or os.environ.get("DAYDREAM_ARCHIVE_DIR"):
+        Archive(given)  # a mistyped path must not get an instance
+    if given.archive_dir or home:
+        os.environ.pop(settings.VARIABLE, None)
+    return settings.overridden(settings.load_settings().archive, given) if os.environ.get(settings.VARIABLE) else given
+
+
+def _require_free(port: int) -> None:
+    """Dagster would start its daemon first, and then fail with a traceback."""
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        raise DaydreamError(f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Try --port.") from error
+
+
+def _serve(port: int) -> None:
+    note(f"Once it has started, the asset graph is at http://{HOST}:{port}/asset-groups. Ctrl-C stops it.")
+    command = ["dev", "-m", "daydream_assets.definitions", "--host", HOST, "--port", str(port)]
+    quiet = ["-W", "ignore:Function `dev_command` is superseded"]  # by `dg`, which is another package
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a script's `&` ignores it, and Dagster then ignores `kill` too
+    os.execv(sys.executable, [sys.executable, *quiet, "-m", "dagster", *command])

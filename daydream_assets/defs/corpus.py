@@ -11,6 +11,7 @@ from daydream_assets.corpus.output import Output, changed_files
 from daydream_assets.defs import metadata
 from daydream_assets.defs.resources import ArchiveResource
 from daydream_assets.defs.sessions import corpus_asset, sync, training_record
+from daydream_assets.defs.sites import at_site
 from daydream_assets.errors import by_cause
 
 
@@ -50,7 +51,7 @@ def lineage(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
 
 def corpus_metadata(instance: dg.DagsterInstance, run_id: str) -> dict[str, Any]:
     """Of that run's own build, else of the latest."""
-    records = instance.fetch_materializations(corpus.key, limit=100).records
+    records = instance.fetch_materializations(at_site(corpus.key), limit=100).records
     record = next((each for each in records if each.run_id == run_id), records[0] if records else None)
     entries = record.asset_materialization.metadata if record and record.asset_materialization else {}
     return {name: entry.value for name, entry in entries.items()}

@@ -14,14 +14,18 @@ from daydream_assets.archive.rows import SESSION_ID
 from daydream_assets.cache import digest
 from daydream_assets.defs import settings
 from daydream_assets.defs.internals import PooledSqliteEventLog
+from daydream_assets.defs.sites import require_team_extra, session_partitions_name
 from daydream_assets.errors import DaydreamError
 from daydream_assets.files import replacing
 from daydream_assets.options import Options, absolute
+from daydreamd.core.options import read_yaml
 
-PARTITIONS = "session"
 INSTANCE = {
     "telemetry": {"enabled": False},
+    "nux": {"enabled": False},  # the newsletter form that would cover the first page
     "concurrency": {"runs": {"max_concurrent_runs": 1}},
+    # A run that a power cut left "started" would hold the queue for good.
+    "run_monitoring": {"enabled": True, "max_runtime_seconds": 6 * 3600},
     "event_log_storage": {
         "module": PooledSqliteEventLog.__module__,
         "class": PooledSqliteEventLog.__name__,
@@ -34,12 +38,17 @@ def usual_home(archive_root: Path) -> Path:
     return user_data_path("daydream-assets") / "instances" / f"{archive_root.name}-{digest(str(archive_root))[:8]}"
 
 
-def enter_home(home: Path, chosen: Mapping[str, Options], out: str = "corpus/daydream.jsonl") -> dg.DagsterInstance:
-    """Make the home if need be, put `chosen` into its settings, and point this process and its children at it."""
+def enter_home(home: Path, chosen: Mapping[str, Options], defaults: Mapping[str, Any]) -> dg.DagsterInstance:
+    """Make the home if need be, put `chosen` into its settings, and point this process and its children at it.
+
+    A new settings file starts from `defaults`.
+    """
     home.mkdir(parents=True, exist_ok=True)
     if not (home / "dagster.yaml").exists():
         _write_yaml(home / "dagster.yaml", INSTANCE)
-    _update_settings(home / settings.FILE, {section: _given(options) for section, options in chosen.items()}, out)
+    if "postgres" in (read_yaml(home / "dagster.yaml").get("storage") or {}):
+        require_team_extra("PostgreSQL storage")
+    _update_settings(home / settings.FILE, {section: _given(each) for section, each in chosen.items()}, defaults)
     os.environ.update(DAGSTER_HOME=str(home), DAGSTER_DISABLE_TELEMETRY="1")
     return dg.DagsterInstance.from_config(str(home))
 
@@ -49,12 +58,12 @@ def _given(options: Options) -> dict[str, Any]:
     return {name: str(absolute(value)) if name in settings.PATHS else value for name, value in given.items()}
 
 
-def _update_settings(path: Path, chosen: Mapping[str, Mapping[str, Any]], out: str) -> None:
+def _update_settings(path: Path, chosen: Mapping[str, Mapping[str, Any]], defaults: Mapping[str, Any]) -> None:
     if path.exists():
         held, wanted = settings.load_settings(path).archive.archive_dir, chosen["archive"].get("archive_dir")
         if held and wanted and Path(held).exists() and Path(held).resolve() != Path(wanted):
             raise DaydreamError(f"The instance in {path.parent} belongs to the archive {held}; name another --home.")
-    document = (YAML().load(path) if path.exists() else None) or {"build": {"out": out}}
+    document = (YAML().load(path) if path.exists() else None) or dict(defaults)
     for section, given in chosen.items():
         if given:
             document[section] = document.get(section) or {}
@@ -69,7 +78,8 @@ def _write_yaml(path: Path, document: object) -> None:
 
 def register_sessions(instance: dg.DagsterInstance, archive: Archive, most: int | None = None) -> list[str]:
     """Returns every key, in the order of registration."""
-    known = set(instance.get_dynamic_partitions(PARTITIONS))
+    name = session_partitions_name()
+    known = set(instance.get_dynamic_partitions(name))
     new = [key for key in archive.session_ids() if key not in known and SESSION_ID.fullmatch(key)]
-    instance.add_dynamic_partitions(PARTITIONS, new[:most])
-    return list(instance.get_dynamic_partitions(PARTITIONS))
+    instance.add_dynamic_partitions(name, new[:most])
+    return list(instance.get_dynamic_partitions(name))

@@ -1,10 +1,10 @@
-"""Everything that leans on names outside Dagster's public API, all of it for speed.
+"""Everything that leans on names outside Dagster's public API.
 
-pyproject.toml bounds Dagster's version for the sake of this file, and tests/test_instance.py guards it.
+pyproject.toml bounds Dagster's version for the sake of this file, and tests/corpus/test_dagster.py guards it.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import dagster as dg
 import sqlalchemy
 from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
+from dagster_shared.record import replace
 
 # One "planned" event for each asset of a ranged run, not one for each key.
 SUBSET_EVENTS = "DAGSTER_EMIT_PARTITION_SUBSET_IN_PLANNED_EVENTS"
@@ -34,6 +35,23 @@ def range_held(context: dg.AssetExecutionContext) -> Iterator[None]:
         yield
     finally:
         _keys_in_range.clear()
+
+
+def with_keys(defs: Any, rename: Callable[[dg.AssetKey], dg.AssetKey]) -> dg.Definitions:
+    """Unlike `key_prefix`, this leaves the steps' names, and so all run config, as they are."""
+    keys = {key: rename(key) for asset in defs.assets for key in asset.keys}
+    jobs = {
+        job.name: replace(job, selection=dg.AssetSelection.assets(*map(rename, job.selection.resolve(defs.assets))))
+        for job in defs.jobs
+    }
+    renamed: dg.Definitions = replace(
+        defs,
+        assets=[asset.with_attributes(asset_key_replacements=keys) for asset in defs.assets],
+        asset_checks=[check.with_attributes(asset_key_replacements=keys) for check in defs.asset_checks],
+        jobs=list(jobs.values()),
+        sensors=[sensor.with_updated_jobs([jobs[job.name] for job in sensor.jobs]) for sensor in defs.sensors],
+    )
+    return renamed
 
 
 class PooledSqliteEventLog(ConsolidatedSqliteEventLogStorage):

@@ -10,16 +10,17 @@ from daydream_assets.annotation.judge import Judge
 from daydream_assets.annotation.stage import annotate
 from daydream_assets.annotation.sweep import Sweep, judge_for
 from daydream_assets.defs import metadata
-from daydream_assets.defs.instance import PARTITIONS, register_sessions
+from daydream_assets.defs.instance import register_sessions
 from daydream_assets.defs.internals import SessionPartitions, range_held
 from daydream_assets.defs.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
+from daydream_assets.defs.sites import at_site, session_partitions_name
 from daydream_assets.errors import by_cause
 from daydream_assets.harvest.stage import Harvested, Harvester
 from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.labeling.person import record_label
 from daydream_assets.options import SweepOptions
 
-SESSION = SessionPartitions(name=PARTITIONS)
+SESSION = SessionPartitions(name=session_partitions_name())
 # Dagster takes a range only if every asset in the run has this policy, unpartitioned ones too.
 corpus_asset = partial(dg.asset, group_name="review_corpus", backfill_policy=dg.BackfillPolicy.single_run())
 session_asset = partial(corpus_asset, partitions_def=SESSION)
@@ -66,8 +67,9 @@ def sync(
         "training_record": metadata.of_training_record(opened, reported),
     }
     for stage, by_session in stages.items():
+        asset = at_site(dg.AssetKey(stage))
         for key in (key for key in reported if key in by_session):
-            yield dg.AssetMaterialization(stage, partition=key, metadata=by_session[key])
+            yield dg.AssetMaterialization(asset, partition=key, metadata=by_session[key])
     _report_trouble(context, sweep.harvested)
     yield dg.MaterializeResult(metadata=sweep.counts())
 

@@ -12,7 +12,7 @@ from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions,
 from daydreamd.core.options import read_yaml, validated
 
 T = TypeVar("T", bound=Options)
-FILE = "settings.yaml"
+FILE, VARIABLE = "settings.yaml", "DAYDREAM_SETTINGS"
 PATHS = ("archive_dir", "cache_dir", "github_recording", "repo_clone_root", "out")
 
 
@@ -25,6 +25,11 @@ class Settings(Options):
     judge: JudgeOptions = JudgeOptions()
     build: BuildOptions | None = Field(None, description="The automatic build. There is none unless this names `out`.")
     vaults: Vaults = Field({}, description="The folders of notes that are dreamed over each night, by name.")
+    site: str | None = Field(
+        None,
+        pattern=r"^[a-z][a-z0-9_]*$",
+        description="This file's name on a team's shared instance. Its steps then go to the Celery queue of that name.",
+    )
 
     @property
     def automatic_build(self) -> BuildOptions | None:
@@ -32,7 +37,7 @@ class Settings(Options):
 
 
 def settings_path() -> Path | None:
-    if named := os.environ.get("DAYDREAM_SETTINGS"):
+    if named := os.environ.get(VARIABLE):
         return Path(named).expanduser()
     home = os.environ.get("DAGSTER_HOME")
     return path if home and (path := Path(home, FILE).expanduser()).exists() else None

@@ -1,13 +1,17 @@
 """The asset graph, on real instances."""
 
 import json
+import shutil
 
 import dagster as dg
 import pytest
 
 from daydream_assets.definitions import defs
-from daydream_assets.defs.automation import new_runs_and_labels, refresh_every_six_hours
+from daydream_assets.defs import arrivals, sensor
+from daydream_assets.defs.automation import refresh_every_six_hours
 from daydream_assets.defs.internals import RANGE_END, RANGE_START
+from daydream_assets.defs.sensor import new_runs_and_labels
+from daydream_assets.defs.settings import settings_path
 from daydream_assets.demo.stories import answered, populate
 from tests.corpus.team import read_jsonl
 from tests.corpus.test_faults import SPENT
@@ -203,32 +207,82 @@ def test_each_check_fails_on_its_own_fault(team, truth, instance, check, change)
 
 def execute(instance, request, job=None):
     return defs.resolve_job_def(job or request.job_name).execute_in_process(
-        request.run_config, instance=instance, tags=request.tags, asset_selection=request.asset_selection
+        request.run_config,
+        instance=instance,
+        tags=request.tags,
+        asset_selection=request.asset_selection,
+        raise_on_error=False,
     )
 
 
-def test_the_sensor_follows_new_runs_and_labels_into_the_settings_out(team, world, truth, instance):
-    cursor, out = None, next(team.root.rglob("settings.yaml")).with_name("corpus") / "daydream.jsonl"
+class Sensor:
+    """Keeps the cursor from tick to tick, as the daemon does."""
 
-    def tick():
-        nonlocal cursor
-        data = new_runs_and_labels.evaluate_tick(
-            dg.build_sensor_context(instance=instance, cursor=cursor, definitions=defs, resources=defs.resources)
+    def __init__(self, instance, out):
+        self.instance, self.out, self.cursor = instance, out, None
+
+    def requests(self):
+        context = dg.build_sensor_context(
+            instance=self.instance, cursor=self.cursor, definitions=defs, resources=defs.resources
         )
-        cursor = data.cursor
-        return [execute(instance, request) for request in data.run_requests]
+        data = new_runs_and_labels.evaluate_tick(context)
+        self.cursor, self.skipped = data.cursor, data.skip_message
+        return data.run_requests
 
-    def built():
-        return {record["session_id"] for record in read_jsonl(out)}
+    def tick(self):
+        """Whether each run that it asked for succeeded."""
+        return [execute(self.instance, request).success for request in self.requests()]
 
-    assert (len(tick()), len(tick()), team.labels()) == (1, 0, truth)
+    def built(self):
+        return {record["session_id"] for record in read_jsonl(self.out)}
+
+
+@pytest.fixture
+def watcher(team, instance, monkeypatch):
+    monkeypatch.setattr(arrivals, "QUIET_SECONDS", 0)
+    return Sensor(instance, next(team.root.rglob("settings.yaml")).with_name("corpus") / "daydream.jsonl")
+
+
+def test_the_sensor_follows_new_runs_and_labels_into_the_settings_out(team, world, truth, instance, watcher):
+    assert (watcher.tick(), watcher.tick(), team.labels()) == ([True], [], truth)
     new = answered(world.review(), True).merge()
     team.github.publish()
-    assert (len(tick()), new.session_id in built()) == (1, True)
+    assert (watcher.tick(), new.session_id in watcher.built()) == ([True], True)
     team.label(new, "rejected")
-    assert (len(tick()), new.session_id in built(), len(tick())) == (1, False, 0)
+    assert (watcher.tick(), new.session_id in watcher.built(), watcher.tick()) == ([True], False, [])
     assert shown(instance, "label", new.session_id)["decided_by"] == "person"
     assert not (team.root / "data").exists()
+
+
+def test_the_sensor_passes_over_a_folder_until_it_is_whole_and_still(team, world, truth, watcher, monkeypatch):
+    new = answered(world.review(), True).merge()
+    team.github.publish(index=False)
+    trajectory = (team.folder(new) / "trajectory.json").rename(team.root / "on its way")
+    assert (watcher.tick(), watcher.tick(), team.labels()) == ([True], [], truth)
+    assert new.session_id in watcher.skipped
+    shutil.copy2(trajectory, team.folder(new) / "trajectory.json")
+    monkeypatch.setattr(arrivals, "QUIET_SECONDS", 3600)
+    assert watcher.tick() == []
+    monkeypatch.setattr(arrivals, "QUIET_SECONDS", 0)
+    assert (watcher.tick(), watcher.tick(), new.session_id in watcher.built()) == ([True], [], True)
+
+
+def test_the_sensor_asks_again_for_a_run_that_failed_after_a_pause(team, truth, watcher, monkeypatch):
+    watcher.out.mkdir(parents=True)  # only the build fails, so every partition looks done
+    monkeypatch.setattr(sensor, "FIRST_PAUSE_SECONDS", 3600)
+    assert (watcher.tick(), watcher.tick(), "did not succeed" in watcher.skipped) == ([False], [], True)
+    watcher.out.rmdir()
+    monkeypatch.setattr(sensor, "FIRST_PAUSE_SECONDS", 0)
+    assert (watcher.tick(), watcher.tick()) == ([True], [])
+    assert watcher.built() == team.build().keys() != set()
+
+
+def test_the_sensor_waits_for_its_run_and_replaces_one_that_is_gone(instance, watcher):
+    (request,) = watcher.requests()
+    run = instance.add_run(dg.DagsterRun("sessions", tags=request.tags, status=dg.DagsterRunStatus.STARTED))
+    assert (watcher.tick(), "has not finished" in watcher.skipped) == ([], True)
+    instance.delete_run(run.run_id)
+    assert (watcher.tick(), watcher.tick()) == ([True], [])
 
 
 def test_the_schedule_builds_nothing_unless_the_settings_name_a_file(team, truth, instance):
@@ -267,3 +321,16 @@ def test_the_demo_needs_no_network_and_keeps_labels_when_run_again(team, github)
 def test_the_demo_leaves_a_folder_that_is_not_its_own_alone(team, truth):
     result = team.run("demo", "--dir", ".")
     assert (result.status, "is not the demo's" in result.err, len(team.sql("SELECT * FROM runs"))) == (1, True, 12)
+
+
+def test_flags_and_the_demo_win_over_a_settings_file_in_the_environment(team, truth, monkeypatch):
+    (team.root / "mine.yaml").write_text(f"archive: {{archive_dir: {team.archive}}}")
+    for command in (["demo"], ["ui", "--home", "data/demo/dagster", "--print-home"]):
+        monkeypatch.setenv("DAYDREAM_SETTINGS", "mine.yaml")
+        assert team.run(*command).status == 0
+        assert (team.labels(), settings_path()) == ({}, team.root / "data/demo/dagster/settings.yaml")
+
+
+def test_a_port_in_use_is_named(team, github, truth):
+    result = team.run("ui", "--port", github.server_port)
+    assert (result.status, f"Cannot listen on port {github.server_port}" in result.err) == (1, True)
