@@ -31,12 +31,12 @@ def demo(*, folder: Annotated[Path, Parameter(name="--dir")] = Path("data/demo")
     root = absolute(str(folder))
     _make_sample(root)
     where = ArchiveOptions(archive_dir=str(root / "archive"), cache_dir=str(root / "cache"))
-    note("Running harvest, annotation, label, training_record, corpus and lineage in Dagster…")
+    note("Running harvest, annotation, label, training_record, corpus, lineage, export and report in Dagster…")
     lineage = _materialize(root, where)
     example = _show_outcomes(Archive(where))
     if lineage:
         show_counts(lineage.counts)
-        show(f"Wrote {folder / 'corpus' / 'daydream.jsonl'}, with schema.json and lineage.json.")
+        show(f"Wrote {folder / 'corpus' / 'daydream.jsonl'}, with schema.json, lineage.json, export/ and report.html.")
     _show_next_steps(folder, example)
 
 
@@ -69,7 +69,7 @@ def _materialize(root: Path, where: ArchiveOptions) -> "Lineage | None":
     with instance.enter_home(root / "dagster", chosen, {"build": {"out": out}, "vaults": {"default": vault}}) as home:
         from daydream_assets.defs import tour  # only now, since the definitions read the settings as they load
 
-        return tour.materialize_everything(home, Archive(where), out)
+        return tour.materialize_everything(home, Archive(where), Path(out))
 
 
 def _show_outcomes(archive: "Archive") -> str:

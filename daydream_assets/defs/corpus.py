@@ -23,7 +23,10 @@ class BuildConfig(dg.Config, BuildOptions):
 def corpus(
     context: dg.AssetExecutionContext, config: BuildConfig, archive: ArchiveResource
 ) -> dg.MaterializeResult[None]:
-    """The selected runs as JSONL, with schema.json. By default, those that a pull request shows were accepted."""
+    """The selected runs as JSONL, with schema.json. By default, those that a pull request shows were accepted.
+
+    To choose others, or another file, shift-click Materialize.
+    """
     if config.emit_schema_only:
         return dg.MaterializeResult(metadata={"schema": dg.MetadataValue.path(write_schema_only(config))})
     built = build(archive.open(), config, with_lineage=False)

@@ -17,6 +17,7 @@ from daydream_assets.labeling.standing import standings
 
 Metadata = dict[str, Any]
 BySession = dict[str, Metadata]
+SHOWN_AT_ZERO = ("considered", "annotated", "errors", "total_runs_in_index", "after_filters", "emitted")
 
 
 def of_harvest(harvested: Harvested) -> BySession:
@@ -56,13 +57,17 @@ def of_build(built: Built) -> Metadata:
         "too_long": [{"format": name, "rows": rows} for name, rows in counts.too_long.items()],
     }
     return {
-        **counts.model_dump(exclude=set(tables)),
+        **of_counts(counts.model_dump(exclude=set(tables))),
         **{
             name: dg.MetadataValue.table([dg.TableRecord(row) for row in rows]) for name, rows in tables.items() if rows
         },
-        "damaged": dg.MetadataValue.json(built.damaged),
+        **({"damaged": dg.MetadataValue.json(built.damaged)} if built.damaged else {}),
         **({"lineage": dg.MetadataValue.json(built.lineage.model_dump())} if built.lineage else {}),
     }
+
+
+def of_counts(counts: Mapping[str, int]) -> Metadata:
+    return {name: count for name, count in counts.items() if count or name in SHOWN_AT_ZERO}
 
 
 def _look(look: Look) -> Metadata:

@@ -81,7 +81,15 @@ def _find_work(instance: dg.DagsterInstance, archive: Archive, reached: Position
         unfinished=sorted(wanted - ready),
         last_label=max(labelled.values(), default=reached.last_label),
     )
-    return Work(new, True, leads_to) if ready == set(new) else Work(sorted(ready), False, leads_to)
+    stretch = _stretch(keys, ready)
+    return Work(stretch or sorted(ready), bool(stretch), leads_to)
+
+
+def _stretch(keys: list[str], chosen: set[str]) -> list[str]:
+    """The chosen keys in order, if no other lies between them."""
+    start = next((n for n, key in enumerate(keys) if key in chosen), 0)
+    stretch = keys[start : start + len(chosen)]
+    return stretch if set(stretch) == chosen else []
 
 
 def _ask_for(work: Work, cursor: Cursor) -> dg.SensorResult:

@@ -1,6 +1,7 @@
 """The assets that are partitioned by session, and `sync`, which runs them for any scattered set."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from functools import partial
 
 import dagster as dg
@@ -20,9 +21,10 @@ from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.labeling.person import record_label
 from daydream_assets.options import SweepOptions
 
+GROUP = "review_corpus"
 SESSION = SessionPartitions(name=session_partitions_name())
 # Dagster takes a range only if every asset in the run has this policy, unpartitioned ones too.
-corpus_asset = partial(dg.asset, group_name="review_corpus", backfill_policy=dg.BackfillPolicy.single_run())
+corpus_asset = partial(dg.asset, group_name=GROUP, backfill_policy=dg.BackfillPolicy.single_run())
 session_asset = partial(corpus_asset, partitions_def=SESSION)
 
 
@@ -34,10 +36,12 @@ class SyncConfig(HarvestConfig):
     sessions: list[str] | None = Field(None, description="Only these session ids. Default: all that can still change.")
 
 
+# A word in place of None, since the Launchpad pre-fills only options that have a value.
+Outcome = StrEnum("Outcome", ["unchanged", *map(str, PersonsOutcome)])  # type: ignore[misc]
+
+
 class LabelConfig(dg.Config):
-    outcome: PersonsOutcome | None = Field(
-        None, description="Your own label, for one session. It wins over all others."
-    )
+    outcome: Outcome = Field(Outcome["unchanged"], description="Your own label, for one session. It wins over others.")
 
 
 @corpus_asset()
@@ -71,7 +75,7 @@ def sync(
         for key in (key for key in reported if key in by_session):
             yield dg.AssetMaterialization(asset, partition=key, metadata=by_session[key])
     _report_trouble(context, sweep.harvested)
-    yield dg.MaterializeResult(metadata=sweep.counts())
+    yield dg.MaterializeResult(metadata=metadata.of_counts(sweep.counts()))
 
 
 @session_asset(deps=[sync])
@@ -101,14 +105,14 @@ def annotation(context: dg.AssetExecutionContext, archive: ArchiveResource, judg
 
 @session_asset(deps=[annotation])
 def label(context: dg.AssetExecutionContext, config: LabelConfig, archive: ArchiveResource) -> None:
-    """The outcome that stands. To overrule it, open the Launchpad for one session and set `outcome`."""
+    """The outcome that stands. To overrule it, shift-click Materialize, pick the session and set `outcome`."""
     opened, keys = archive.open(), context.partition_keys
-    if config.outcome:
+    if config.outcome != "unchanged":
         if len(keys) != 1:
             raise dg.Failure(
                 f"A person's outcome is for one session, but {len(keys)} are selected.", allow_retries=False
             )
-        record_label(opened, opened.find(keys[0]), config.outcome)
+        record_label(opened, opened.find(keys[0]), PersonsOutcome(config.outcome))
     _describe(context, metadata.of_label(opened, keys))
 
 

@@ -1,5 +1,7 @@
 """The demo's run through Dagster."""
 
+from pathlib import Path
+
 import dagster as dg
 
 from daydream_assets.archive import Archive
@@ -8,15 +10,24 @@ from daydream_assets.definitions import defs
 from daydream_assets.defs.corpus import last_build
 from daydream_assets.defs.instance import register_sessions
 from daydream_assets.defs.internals import RANGE_END, RANGE_START
+from daydream_assets.defs.sessions import GROUP
 
 
-def materialize_everything(instance: dg.DagsterInstance, archive: Archive, out: str) -> Lineage | None:
+def materialize_everything(instance: dg.DagsterInstance, archive: Archive, out: Path) -> Lineage | None:
+    """`sync` too, with nothing to do: the UI warns before each launch below an asset that has never run."""
     keys = register_sessions(instance, archive)
-    result = defs.resolve_job_def("sessions").execute_in_process(
+    config: dict[str, object] = {
+        "sync": {"sessions": []},
+        "corpus": {"out": str(out)},
+        "export": {"out": str(out.with_name("export"))},
+        "report": {"out": str(out.with_name("report.html"))},
+    }
+    result = defs.resolve_implicit_global_asset_job_def().execute_in_process(
         instance=instance,
+        asset_selection=list(defs.resolve_asset_graph().asset_keys_for_group(GROUP)),
         tags={RANGE_START: keys[0], RANGE_END: keys[-1]},
         run_config={
-            "ops": {"corpus": {"config": {"out": out}}},
+            "ops": {step: {"config": values} for step, values in config.items()},
             "loggers": {"console": {"config": {"log_level": "ERROR"}}},
         },
     )

@@ -256,6 +256,7 @@ def test_the_sensor_follows_new_runs_and_labels_into_the_settings_out(team, worl
 
 def test_the_sensor_passes_over_a_folder_until_it_is_whole_and_still(team, world, truth, watcher, monkeypatch):
     new = answered(world.review(), True).merge()
+    assert min(truth) < new.session_id < max(truth)  # so the others are no range
     team.github.publish(index=False)
     trajectory = (team.folder(new) / "trajectory.json").rename(team.root / "on its way")
     assert (watcher.tick(), watcher.tick(), team.labels()) == ([True], [], truth)
