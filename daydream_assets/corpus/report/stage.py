@@ -23,7 +23,7 @@ from daydream_assets.progress import Progress, quiet, tracked
 from daydreamd.redaction import redact
 
 FEWEST_TO_JUDGE = 10  # on either side; below it, the interval of the AUC means little
-RUN_COLUMNS = {**dict.fromkeys(("month", "repository", "stack", "outcome"), pl.String), "reward": pl.Float64}
+RUN_COLUMNS = {**dict.fromkeys(("day", "repository", "stack", "outcome"), pl.String), "reward": pl.Float64}
 FINDING_COLUMNS = dict.fromkeys(("severity", "evidence", "outcome"), pl.String)
 
 
@@ -60,7 +60,7 @@ def _run_rows(
             continue
         repository = snapshot.known.current_name(pull[0]) if pull else run.repo_slug
         yield (
-            (row.valid_at or row.observed_at)[:7],
+            (row.valid_at or row.observed_at)[:10],
             repository,
             selection.stacks[run.session_id],
             standing.label,
@@ -74,12 +74,13 @@ def _run_rows(
 
 
 def _figures(runs: pl.DataFrame, findings: pl.DataFrame) -> dict[str, Any]:
+    period = pl.col("day") if runs["day"].n_unique() <= 31 else pl.col("day").str.head(len("2026-01"))
     scored = runs.drop_nulls("reward")
     accepted = len(scored.filter(figures.ACCEPTED))
     return {
         "runs": len(runs),
         "breakdowns": {
-            "Runs by month of their outcome": figures.outcomes_by(runs, "month", in_order=True),
+            "Runs by the time of their outcome": figures.outcomes_by(runs.with_columns(period), "day", in_order=True),
             "Runs by repository": figures.outcomes_by(runs, "repository"),
             "Runs by stack": figures.outcomes_by(runs, "stack"),
             "Findings by severity": figures.outcomes_by(findings, "severity"),
