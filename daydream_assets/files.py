@@ -1,12 +1,16 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from daydream_assets.batches import batched
 from daydream_assets.errors import DaydreamError
+
+LINES_A_WRITE = 1_000
 
 
 @contextmanager
@@ -34,6 +38,25 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_whole(path: Path, content: bytes) -> None:
     with replacing(path) as file:
         file.write(content)
+
+
+def write_alongside(file: BinaryIO, lines: Iterable[bytes]) -> str:
+    """Hash, write and sync on another core while the next lines are made. Returns the SHA-256."""
+    content = hashlib.sha256()
+
+    def store(chunk: bytes) -> None:
+        content.update(chunk)
+        file.write(chunk)
+        file.flush()
+        os.fsync(file.fileno())
+
+    with ThreadPoolExecutor(1) as writer:
+        storing = writer.submit(store, b"")
+        for batch in batched(lines, LINES_A_WRITE):
+            storing.result()
+            storing = writer.submit(store, b"".join(batch))
+        storing.result()
+    return content.hexdigest()
 
 
 def sha256_of(path: Path) -> str:

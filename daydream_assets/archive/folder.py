@@ -35,14 +35,14 @@ class RunFolder:
             self._entries = {entry.name: entry for entry in os.scandir(path)}
         except OSError as error:
             raise DamagedRun(f"its folder cannot be read: {error}") from error
-        self._enter("deep")
+        self._deep = self._enter("deep")
 
     def has(self, name: str) -> bool:
         return name in self._entries
 
     def stamp(self, names: Iterable[str]) -> list[tuple[str, int, int]]:
         """Changes whenever one of these files, or a stack's records, does."""
-        present = [name for name in names if name in self._entries] + sorted(self._stack_files())
+        present = [*filter(self.has, names), *sorted(self._stack_files())]
         return [(name, (stat := self._stat(name)).st_size, stat.st_mtime_ns) for name in present]
 
     def manifest(self) -> dict[str, Any]:
@@ -110,7 +110,7 @@ class RunFolder:
         return list(found)
 
     def _stack_files(self) -> dict[str, str]:
-        return {name: match[1] for name in self._entries if (match := STACK_RECORDS.fullmatch(name))}
+        return {name: match[1] for name in self._deep if (match := STACK_RECORDS.fullmatch(name))}
 
     def _json(self, name: str, kind: type[T], max_mb: int = MAX_FILE_MB) -> T:
         try:

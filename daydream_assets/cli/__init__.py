@@ -1,7 +1,7 @@
 """The `daydream` command. Each subcommand imports its stage only when it runs, so that the others start quickly."""
 
+import gc
 import sys
-from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -17,7 +17,6 @@ NOT_THE_REVIEWER = (
 app = App(
     name="daydream",
     help="Turn archived Daydream code reviews into training corpora.",
-    version=lambda: version("daydream-assets"),
     default_parameter=Parameter(negative=()),
     suppress_keyboard_interrupt=False,
     result_action="return_value",
@@ -48,4 +47,5 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # the stages make many objects and few cycles
     sys.exit(run(sys.argv[1:]))

@@ -1,42 +1,56 @@
 """One line of the corpus: a cached body joined with the run's standing."""
 
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import msgspec
-from msgspec import UNSET, Raw, UnsetType
+from msgspec import UNSET, Raw, Struct
 
 from daydream_assets.annotation.reward import without_outcome
-from daydream_assets.archive import Run
+from daydream_assets.archive import Observation, Run
 from daydream_assets.archive.folder import DIFF, FIX, TRAJECTORY
 from daydream_assets.corpus.bodies import Body
 from daydream_assets.corpus.record import DiffRef, TrainingRecord, TrajectoryRef
 from daydream_assets.labeling.standing import Standing
-from daydream_assets.privacy import without_handles
+from daydream_assets.privacy import Scrubber, without_handles
 from daydreamd.redaction import redact
 
+T = TypeVar("T")
 Json = dict[str, Any]
 # Legal in JSON, but many readers split lines at them.
 LINE_BREAKS = {char.encode(): b"\\u%04x" % ord(char) for char in "\x85\u2028\u2029"}
 
 
+class _Words(Struct, gc=False):
+    title: str = ""
+    body: str = ""
+
+
+class _RubricOutline(Struct, gc=False):
+    posterior_source: str | None = None
+    findings: list[_Words] = []
+
+
+class _Rubric(NamedTuple):
+    json: Any = UNSET
+    posterior_source: str | None = None
+    redactions: int = 0
+
+
 def encode_record(run: Run, standing: Standing, body: Body, stack: str | None) -> tuple[bytes, int]:
     """The line, and how many secrets were taken out of it."""
-    scored, outcome = standing.automatic, standing.outcome
-    reward = _stored(scored.reward_json) if scored else UNSET
-    rubric = _stored(outcome.rubric_json) if outcome else UNSET
-    redactions = body.redactions + (_redact_findings(rubric) if rubric else 0)
+    scored, rubric = standing.automatic, _rubric(standing.outcome)
     record = TrainingRecord(
         code_context=body.code_context,
         composite_reward=scored.composite_reward if scored else None,
         fix_diff_ref=DiffRef(DIFF, body.has_diff),
         grounding_score=run.grounding_rate,
         outcome_label=standing.label,
-        posterior_source=(rubric and rubric.get("posterior_source")) or UNSET,
+        posterior_source=rubric.posterior_source or UNSET,
         recommended_diff_ref=DiffRef(FIX, body.has_fix),
         repo_slug=run.repo_slug,
         review_output=cast(Any, Raw(body.review_json)),
-        reward=without_outcome(reward) if reward and not outcome else reward,
-        rubric=rubric,
+        reward=_reward(standing),
+        rubric=rubric.json,
         schema_version="1",
         session_id=run.session_id,
         skill=run.skill,
@@ -45,7 +59,9 @@ def encode_record(run: Run, standing: Standing, body: Body, stack: str | None) -
         trajectory_ref=TrajectoryRef(TRAJECTORY),
     )
     line = json_line(record)
-    return (without_handles(line.decode(), standing.reviewers).encode() if b"@" in line else line), redactions
+    if b"@" in line:
+        line = without_handles(line.decode(), standing.reviewers).encode()
+    return line, body.redactions + rubric.redactions
 
 
 def json_line(value: object, order: Literal["sorted"] | None = "sorted") -> bytes:
@@ -56,17 +72,24 @@ def json_line(value: object, order: Literal["sorted"] | None = "sorted") -> byte
     return line + b"\n"
 
 
-def _stored(text: str | None) -> Json | UnsetType:
+def _reward(standing: Standing) -> Any:
+    row = standing.automatic
+    reward = _parsed(row.reward_json, Json) if row else None
+    return UNSET if reward is None else reward if standing.outcome else without_outcome(reward)
+
+
+def _rubric(row: Observation | None) -> _Rubric:
+    if not row or not (outline := _parsed(row.rubric_json, _RubricOutline)):
+        return _Rubric()
+    words = "\n".join(text for each in outline.findings for text in (each.title, each.body))
+    if row.ours and not redact(words).count:  # the usual case: stored with sorted keys, and clean
+        return _Rubric(Raw(row.rubric_json or ""), outline.posterior_source)
+    scrubber = Scrubber()
+    return _Rubric(scrubber.json(_parsed(row.rubric_json, Json)), outline.posterior_source, scrubber.redactions)
+
+
+def _parsed(text: str | None, kind: type[T]) -> T | None:
     try:
-        return msgspec.json.decode(text, type=Json) if text else UNSET
+        return msgspec.json.decode(text, type=kind) if text else None
     except ValueError:
-        return UNSET
-
-
-def _redact_findings(rubric: Json) -> int:
-    total = 0
-    for finding in rubric.get("findings", ()):
-        for key in finding.keys() & ("title", "body"):
-            finding[key], count = redact(finding[key])
-            total += count
-    return total
+        return None

@@ -1,6 +1,5 @@
 """A build's files. A reader never sees half a corpus, or a lineage that describes another one."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -14,7 +13,7 @@ from daydream_assets.corpus.lineage import FileHash, Lineage
 from daydream_assets.corpus.options import LINEAGE_FILE, SCHEMA_FILE
 from daydream_assets.corpus.record import TrainingRecord, json_schema
 from daydream_assets.errors import DaydreamError
-from daydream_assets.files import replacing, sha256_of, write_whole
+from daydream_assets.files import replacing, sha256_of, write_alongside, write_whole
 from daydream_assets.options import absolute
 
 
@@ -42,16 +41,12 @@ class Output:
         return folder_lock(self.path.parent)
 
     def write_corpus(self, lines: Iterable[bytes]) -> list[FileHash]:
-        content = hashlib.sha256()
         with self.lock():
             with replacing(self.path) as file:
-                for line in lines:
-                    content.update(line)
-                    file.write(line)
-                file.flush()  # a full disk shows here, while the old lineage still stands
+                sha256 = write_alongside(file, lines)  # a full disk shows here, while the old lineage still stands
                 self.lineage.unlink(missing_ok=True)
                 self._own_lineage.unlink(missing_ok=True)
-            return [FileHash(name=self.path.name, sha256=content.hexdigest()), self.write_schema()]
+            return [FileHash(name=self.path.name, sha256=sha256), self.write_schema()]
 
     def write_schema(self) -> FileHash:
         with self.lock():

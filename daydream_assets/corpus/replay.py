@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 
 import msgspec
+from pydantic import ValidationError
 
 from daydream_assets.cache import digest
 from daydream_assets.corpus.lineage import read_lineage, set_hash
@@ -12,8 +14,7 @@ from daydream_assets.corpus.output import changed_files
 from daydream_assets.corpus.rules import RULES
 from daydream_assets.corpus.selection import Selection
 from daydream_assets.errors import DaydreamError, by_cause
-from daydream_assets.options import absolute
-from daydreamd.core.options import validated
+from daydream_assets.options import absolute, problems
 
 _fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
@@ -24,9 +25,12 @@ class Replay:
         self._lineage = lineage = read_lineage(path)
         if lineage.counts.rows:
             raise DaydreamError(f"{path} describes an export; repeat it with its options and --as-of {lineage.as_of}.")
-        self._original = path.with_name(path.parent.joinpath(lineage.files[0].name).name)
+        self._original = path.with_name(PurePath(lineage.files[0].name).name)
         out = str(self._original) if asked.out == BuildOptions().out else asked.out
-        self.options = validated(BuildOptions, lineage.options | {"as_of": lineage.as_of, "out": out}, path)
+        try:
+            self.options = BuildOptions.model_validate(lineage.options | {"as_of": lineage.as_of, "out": out})
+        except ValidationError as error:
+            raise DaydreamError(f"The options in {path} are not valid: {problems(error)}") from None
 
     def checked(self, lines: Iterable[bytes], selection: Selection) -> Iterator[bytes]:
         """Raises after the last line if they are not the same bytes, before anything is replaced."""

@@ -23,23 +23,23 @@ class SampleRepository:
         self.slug, self.recorded = facts.slug, RecordedRepository(facts)
         self.refs: dict[str, str] = {}
         self.reviews = 0
-        self._objects = MemoryObjectStore()
+        self.objects = MemoryObjectStore()
         self.commit(MAIN, None, {"README.md": f"# {facts.name}\n"}, created)
 
     def commit(self, ref: str, parent: str | None, files: Mapping[str, str | None], when: datetime) -> str:
         """A file whose text is None is deleted."""
         tree = Tree()
-        self._objects.add_object(tree)
-        start = cast(Commit, self._objects[oid(parent)]).tree if parent else tree.id
+        self.objects.add_object(tree)
+        start = cast(Commit, self.objects[oid(parent)]).tree if parent else tree.id
         changes = [(path.encode(), *self._entry(text)) for path, text in files.items()]
         commit = Commit()
-        commit.tree = commit_tree_changes(self._objects, start, changes)
+        commit.tree = commit_tree_changes(self.objects, start, changes)
         commit.parents = [oid(parent)] if parent else []
         commit.author = commit.committer = b"Sample <sample@example.com>"
         commit.author_time = commit.commit_time = int(when.timestamp())
         commit.author_timezone = commit.commit_timezone = 0
         commit.message = f"Update {', '.join(files)}".encode()
-        self._objects.add_object(commit)
+        self.objects.add_object(commit)
         self.refs[ref] = commit.id.decode()
         return self.refs[ref]
 
@@ -48,7 +48,7 @@ class SampleRepository:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with Repo(folder) if folder.exists() else Repo.init_bare(folder, mkdir=True, default_branch=b"main") as repo:
             store = repo.object_store
-            store.add_objects([(self._objects[each], None) for each in self._objects if each not in store])
+            store.add_objects([(self.objects[each], None) for each in self.objects if each not in store])
             refs: dict[Ref, ObjectID | None] = dict.fromkeys(repo.refs.get_packed_refs())
             repo.refs.add_packed_refs(refs | {Ref(ref.encode()): oid(sha) for ref, sha in self.refs.items()})
 
@@ -56,5 +56,5 @@ class SampleRepository:
         if text is None:
             return None, None
         blob = Blob.from_string(text.encode())
-        self._objects.add_object(blob)
+        self.objects.add_object(blob)
         return FILE_MODE, blob.id

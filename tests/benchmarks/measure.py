@@ -1,0 +1,44 @@
+import json
+import os
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+# A child inherits its parent's peak memory, so a small process in between does the measuring.
+METER = """
+import json, os, subprocess, sys, time
+started = time.perf_counter()
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, used = os.wait4(child.pid, 0)
+print(json.dumps([status, time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss]))
+"""
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def measure(arguments, environment, cwd):
+    """Of `python arguments`, with its children."""
+    command = [sys.executable, "-S", "-c", METER, sys.executable, *map(str, arguments)]
+    result = subprocess.run(command, env=os.environ | environment, cwd=cwd, capture_output=True, text=True, check=True)
+    status, wall, cpu, peak = json.loads(result.stdout)
+    if status:
+        sys.exit(f"{arguments} failed:\n{result.stderr[-3000:]}")
+    return Cost(wall, cpu, peak / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def yardstick(archive):
+    """The CPU time that the standard library takes to parse every trajectory and manifest; the best of three."""
+
+    def once():
+        started = time.process_time()
+        for name in ("trajectory.json", "manifest.json"):
+            for path in archive.glob(f"runs/*/{name}"):
+                json.loads(path.read_text(encoding="utf-8"))
+        return time.process_time() - started
+
+    return min(once() for _ in range(3))
