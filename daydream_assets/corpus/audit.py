@@ -9,6 +9,7 @@ from daydream_assets.archive import Archive
 from daydream_assets.corpus.lineage import Lineage
 from daydream_assets.corpus.options import Filters
 from daydream_assets.corpus.snapshot import Snapshot
+from daydream_assets.errors import DaydreamError
 from daydream_assets.labeling.standing import standings
 from daydream_assets.slugs import slug_key
 from daydream_assets.times import parse_time
@@ -17,10 +18,21 @@ from daydream_assets.times import parse_time
 def schema_faults(corpus: Path, schema: Path) -> dict[str, str]:
     from jsonschema import Draft202012Validator
 
-    validator = Draft202012Validator(json.loads(schema.read_bytes()))
-    errors = ((number, next(validator.iter_errors(record), None)) for number, record in enumerate(records(corpus), 1))
-    # The message would quote the record, which does not belong in a log.
-    return {f"line {number}": f"{error.json_path} fails `{error.validator}`" for number, error in errors if error}
+    validator, faults, valid_spans = Draft202012Validator(json.loads(schema.read_bytes())), {}, set[str]()
+    for number, record in enumerate(records(corpus), 1):
+        # Spans are most of the work and repeat from record to record, so each is validated once.
+        spans = record.get("spans") if isinstance(record, dict) else None
+        unseen = (
+            {key: span for span in spans if (key := repr(span)) not in valid_spans} if isinstance(spans, list) else None
+        )
+        if error := next(
+            validator.iter_errors(record if unseen is None else record | {"spans": [*unseen.values()]}), None
+        ):
+            # The message would quote the record, which does not belong in a log.
+            faults[f"line {number}"] = f"{next(iter(error.path), 'the record')} fails `{error.validator}`"
+        else:
+            valid_spans.update(unseen or ())
+    return faults
 
 
 def exclusion_faults(corpus: Path, archive: Archive, filters: Filters) -> dict[str, str]:
@@ -50,4 +62,7 @@ def time_faults(corpus: Path, archive: Archive, lineage: Lineage) -> dict[str, s
 
 def records(corpus: Path) -> Iterator[Any]:
     with corpus.open("rb") as lines:
-        yield from map(json.loads, lines)
+        try:
+            yield from map(json.loads, lines)
+        except ValueError as error:
+            raise DaydreamError(f"{corpus} has a line that is not JSON: {error}") from None

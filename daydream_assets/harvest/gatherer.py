@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,6 +26,7 @@ from daydream_assets.harvest.github.source import Found, GitHubSource
 from daydream_assets.slugs import is_slug, parse_remote, slug_key
 
 T = TypeVar("T")
+REPOSITORIES_AT_ONCE = 6
 MAX_PULL_NUMBER = 2**31 - 1  # a GraphQL Int; a larger one would fail the whole query
 
 
@@ -123,10 +125,14 @@ class Gatherer:
                     inquiry.evidence.commits, inquiry.evidence.hidden, inquiry.failure = commits, None, None
 
     def _read_remotes(self, inquiries: Sequence[Inquiry]) -> None:
-        for slug, group in _grouped(inquiries, self._github_home).items():
-            _record(group, slug, self._remotes.inspect_on_github)
-        for url, group in _grouped((each for each in inquiries if not each.slugs), _http_remote).items():
-            _record(group, url, self._remotes.inspect_elsewhere)
+        on_github = _grouped(inquiries, self._github_home).items()
+        elsewhere = _grouped((each for each in inquiries if not each.slugs), _http_remote).items()
+        work = [
+            *((group, slug, self._remotes.inspect_on_github) for slug, group in on_github),
+            *((group, url, self._remotes.inspect_elsewhere) for url, group in elsewhere),
+        ]
+        with ThreadPool(REPOSITORIES_AT_ONCE) as pool:  # unlike an executor's, its threads do not hold up Ctrl-C
+            pool.starmap(_record, work, chunksize=1)
 
     def _github_home(self, inquiry: Inquiry) -> str | None:
         if inquiry.evidence.pull:

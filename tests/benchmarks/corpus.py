@@ -23,8 +23,8 @@ SENSOR_TICK = """
 import dagster as dg
 from daydream_assets.definitions import defs
 from daydream_assets.defs.automation import new_runs_and_labels as sensor
-instance = dg.DagsterInstance.get()
-assert sensor.evaluate_tick(dg.build_sensor_context(instance=instance, definitions=defs, resources=defs.resources)).run_requests
+context = dg.build_sensor_context(instance=dg.DagsterInstance.get(), definitions=defs, resources=defs.resources)
+assert sensor.evaluate_tick(context).run_requests
 """
 
 

@@ -149,7 +149,7 @@ def test_a_github_that_refuses_or_is_down_gives_errors_and_no_labels(
 
 @pytest.mark.parametrize("fault", [BAD_GATEWAY, DROP, (401, b"", {}), (404, b"", {})])
 def test_a_clone_that_cannot_be_fetched_is_an_error_and_never_a_label(team, github, truth, fault):
-    github.git_fault = lambda path: fault if "/shop.git" in path and len(github.git_requests) > 2 else None
+    github.git_fault = lambda path: fault if "/shop.git" in path and github.git_requests.count(path) > 1 else None
     assert "shop.git cannot be fetched" in next(iter(team.harvest()["failures"].values()))
     assert team.labels().items() < truth.items()
     github.git_fault = lambda _: None

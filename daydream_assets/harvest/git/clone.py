@@ -38,8 +38,11 @@ class Clone(History):
 
     def fetch_commits(self, branches: Collection[str], shas: Collection[str]) -> None:
         if self._branches is None:
-            self._fetch_branches(branches)
-        self._fetch_those_that_exist(sorted(oid(sha) for sha in shas if not self.has(sha)))
+            try:
+                self._fetch_branches(branches, shas)
+            except _Refused:
+                self._fetch_branches(branches, [])
+        self._fetch_those_that_exist(self._missing(shas))
 
     def fetch_blobs(self, ids: Collection[ObjectID]) -> None:
         if wanted := [each for each in ids if each not in self.repo.object_store]:
@@ -53,13 +56,16 @@ class Clone(History):
         found = [tip.decode() for ref in branch_refs(name) if (tip := (self._branches or {}).get(ref))]
         return found or super().tips(name)
 
-    def _fetch_branches(self, branches: Collection[str]) -> None:
+    def _missing(self, shas: Collection[str]) -> list[ObjectID]:
+        return sorted(oid(sha) for sha in shas if not self.has(sha))
+
+    def _fetch_branches(self, branches: Collection[str], shas: Collection[str]) -> None:
         refs = [Ref(b"HEAD"), *(ref for branch in branches for ref in branch_refs(branch)[:1])]
 
-        def missing_tips(remote: Refs) -> list[ObjectID]:
-            return list({tip for ref in refs if (tip := remote.get(ref)) and tip not in self.repo.object_store})
+        def wants(remote: Refs) -> list[ObjectID]:
+            return self._missing({tip.decode() for ref in refs if (tip := remote.get(ref))}.union(shas))
 
-        self._branches = self._fetch(missing_tips, self._haves(), refs=refs)
+        self._branches = self._fetch(wants, self._haves(), refs=refs)
         if tip := self._branches.get(Ref(b"HEAD")):
             self.repo.refs.add_packed_refs({DEFAULT_TIP: tip})
 
