@@ -9,8 +9,6 @@ from daydream_assets.annotation.replies import Side, side_of
 from daydream_assets.annotation.values import EvidenceKind, Judgement, Label
 from daydream_assets.harvest.evidence import Comment, PullRequest, Thread, is_daydreams
 
-OUTSIDERS = ("NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR")
-
 
 class Stance(NamedTuple):
     reply: Comment
@@ -34,7 +32,7 @@ class Decision(NamedTuple):
 def peoples_replies(thread: Thread, pull: PullRequest, *, private: bool) -> list[Comment]:
     def passer_by(reply: Comment) -> bool:
         known = reply.author is not None and reply.author in (pull.author, thread.opening.author)
-        return not private and reply.association in OUTSIDERS and not known
+        return not private and reply.association == "NONE" and not known
 
     return [reply for reply in thread.replies if not (reply.by_bot or is_daydreams(reply.body) or passer_by(reply))]
 

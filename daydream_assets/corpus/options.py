@@ -75,7 +75,7 @@ class Filters(Options):
 
 class BuildOptions(Filters):
     out: str = Field("data/daydream.jsonl", description="The JSONL file. schema.json and lineage.json go beside it.")
-    stratify_by: str | None = Field(None, pattern="^stack$", description="`stack` caps the records of each stack.")
+    stratify_by: str | None = Field(None, description="`stack` caps the records of each stack.")
     max_stack_share: float = Field(0.6, gt=0, le=1, description="That cap, as a share of the records before it.")
     dry_run: bool = Field(False, description="Count the records and write no file.")
     emit_schema_only: bool = Field(False, description="Write only schema.json, without reading the archive.")
@@ -89,6 +89,11 @@ class BuildOptions(Filters):
         if self.from_lineage and given:
             raise ValueError(f"--from-lineage takes every option but --out from its file; leave out {min(given)}")
         return self
+
+    @field_validator("stratify_by")
+    @classmethod
+    def _known_stratum(cls, stratum: str | None) -> str | None:
+        return stratum if stratum is None else _among([stratum], ["stack"])[0]
 
     @field_validator("out")
     @classmethod

@@ -1,0 +1,70 @@
+"""The manual's commands run, its links lead somewhere, and its option tables are the code's."""
+
+import inspect
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from daydream_assets.cli import app
+from daydream_assets.demo.stories import populate
+from tests.corpus.team import ROOT
+
+COMMANDS = ROOT / "docs/commands.md"
+GENERATED = "<!-- The rest is generated: python -m tests.corpus.test_docs -->\n"
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def shell_blocks(page):
+    """Blocks marked `console` need a key or never end."""
+    return re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def option_tables():
+    commands = [f"corpus {name}" for name in app["corpus"] if not name.startswith("-")] + ["demo", "ui"]
+    for name in commands:
+        command = app["corpus"][name.split()[1]] if " " in name else app[name]
+        yield f"\n## daydream {name}\n\n{inspect.getdoc(command.default_command).splitlines()[0]}\n\n"
+        yield "| Option | Default | Meaning |\n| --- | --- | --- |\n"
+        for each in command.assemble_argument_collection(parse_docstring=True):
+            if each.show:
+                default = each.field_info.default
+                shown = f"`{default}`" if default and not each.required else ""
+                yield f"| `{each.name}` | {shown} | {each.parameter.help} |\n"
+
+
+def commands_page():
+    return COMMANDS.read_text(encoding="utf-8").partition(GENERATED)[0] + GENERATED + "".join(option_tables())
+
+
+def test_the_option_tables_are_the_codes():
+    assert COMMANDS.read_text(encoding="utf-8") == commands_page()
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if shell_blocks(p) and p.parent.name != "daydreamd"], ids=lambda p: p.name
+)
+def test_a_pages_commands_run(team, world, page):
+    script = "".join(shell_blocks(page)).replace("uv run ", "")
+    populate(world, ["acme/shop"], runs=12, seed=1)
+    team.harvest()
+    if "data/demo" in script:
+        team.run("demo")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"], os.defpath])
+    result = subprocess.run(
+        ["/bin/sh", "-exc", script], env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr[-3000:]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+if __name__ == "__main__":
+    COMMANDS.write_text(commands_page(), encoding="utf-8")
