@@ -16,7 +16,11 @@ from daydream_assets.errors import DaydreamError
 
 T = TypeVar("T")
 P = ParamSpec("P")
-DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+NOT_DAMAGE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")
+
+
+class DamagedEntry(Exception):
+    pass
 
 
 class CacheCleared(DaydreamError):
@@ -54,8 +58,11 @@ class Shelf(Generic[T]):
 
     def _decoded(self, crc: int, value: object) -> T:
         if not isinstance(value, bytes) or zlib.crc32(value) != crc:
-            raise msgspec.DecodeError("wrong checksum")
-        return self._decoder.decode(value)
+            raise DamagedEntry
+        try:
+            return self._decoder.decode(value)
+        except msgspec.DecodeError as error:
+            raise DamagedEntry from error
 
 
 @contextmanager
@@ -67,8 +74,8 @@ def open_cache(path: Path) -> Iterator[sqlite3.Connection]:
             with closing(sqlite3.connect(path)) as db:
                 db.executescript("PRAGMA page_size = 16384; PRAGMA synchronous = OFF")  # checksums catch a power cut
                 yield db
-        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
-            if isinstance(error, sqlite3.DatabaseError) and not error.sqlite_errorname.startswith(DAMAGE):
+        except (sqlite3.DatabaseError, DamagedEntry) as error:
+            if getattr(error, "sqlite_errorname", "").startswith(NOT_DAMAGE):
                 raise DaydreamError(f"Cannot use the cache {path}: {error}") from error
             path.unlink(missing_ok=True)
             raise CacheCleared(f"The cache {path} was damaged and has been cleared") from error

@@ -94,11 +94,14 @@ class RunFolder:
     def text(self, name: str) -> str:
         return self._read(name).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
-    def save_base_sha(self, sha: str) -> None:
-        self.manifest()
+    def fill_base_sha(self, sha: str) -> str:
+        """Returns the manifest's, since it may have one that the index lacks."""
+        if isinstance(recorded := self.manifest().get("base_sha"), str):
+            return recorded
         manifest = json.loads(self._read(MANIFEST))
         manifest["code_context"] = {**(manifest.get("code_context") or {}), "base_sha": sha}
         write_whole(Path(self._path, MANIFEST), json.dumps(manifest, indent=2).encode())
+        return sha
 
     def _enter(self, subfolder: str) -> list[str]:
         try:

@@ -17,6 +17,7 @@ NO_VALUE = (None, "", "[REDACTED]")
 SHA = re.compile(r"[0-9a-f]{40}")
 # A session id names a folder and a Dagster partition, where "..." means a range.
 SESSION_ID = re.compile(r"(?!\.|.*\.\.\.)[^/\\:\x00-\x1f\ud800-\udfff]{1,200}")
+_labels = msgspec.json.Decoder(list[str]).decode
 
 
 class Run(msgspec.Struct, kw_only=True, gc=False):
@@ -85,9 +86,15 @@ class Observation(msgspec.Struct, kw_only=True, gc=False):
     has_posterior: bool = False
     source: str = "auto"
 
+    def __post_init__(self) -> None:
+        """Other tools write these rows too, so a bad one is refused where it is read."""
+        _labels(self.labels)
+        for time in filter(None, (self.observed_at, self.valid_at)):
+            datetime.fromisoformat(time)
+
     @property
     def label(self) -> str | None:
-        return next(iter(msgspec.json.decode(self.labels, type=list[str])), None)
+        return next(iter(_labels(self.labels)), None)
 
     @property
     def by_person(self) -> bool:

@@ -14,7 +14,7 @@ from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
 from daydream_assets.archive.formats import StepOutline, TrajectoryOutline, text_of
 from daydream_assets.batches import batched
-from daydream_assets.cache import Shelf, digest, open_cache
+from daydream_assets.cache import DamagedEntry, Shelf, digest, open_cache
 from daydream_assets.corpus.record import CodeContext, Span
 from daydream_assets.corpus.stacks import stack_of
 from daydream_assets.errors import DamagedRun
@@ -66,7 +66,7 @@ class Bodies:
     def __getitem__(self, session_id: str) -> Body:
         if body := self._bodies.get(session_id):
             return body
-        raise msgspec.DecodeError("an outline has no body")
+        raise DamagedEntry
 
     def _keep(self, made: dict[str, Body], outlines: dict[str, Outline]) -> None:
         if made:  # in this order, an outline never vouches for another body than its own

@@ -166,17 +166,14 @@ class Harvester:
                 run = runs[session_id]
                 if look.pull and not run.pull:
                     changes[session_id] = {"pr_repo": look.pull[0], "pr_number": look.pull[1]}
-                if look.base_sha and not run.base_sha and self._save_base_sha(run, look.base_sha, result):
-                    changes.setdefault(session_id, {})["base_sha"] = look.base_sha
+                try:
+                    if look.base_sha and not run.base_sha:
+                        base_sha = self.archive.folder(run).fill_base_sha(look.base_sha)
+                        changes.setdefault(session_id, {})["base_sha"] = base_sha
+                except DaydreamError as error:
+                    result.errors[session_id] = f"its base commit cannot be saved: {error}"
+                    del result.looks[session_id]
             self.archive.update_runs(changes)
-
-    def _save_base_sha(self, run: Run, sha: str, result: Harvested) -> bool:
-        try:
-            self.archive.folder(run).save_base_sha(sha)
-        except (DaydreamError, OSError) as error:
-            result.errors[run.session_id] = f"its base commit cannot be saved: {error}"
-            del result.looks[run.session_id]
-        return run.session_id in result.looks
 
 
 def _look(run: Run, evidence: Evidence, subject: str) -> Look:

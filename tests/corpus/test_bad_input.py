@@ -185,3 +185,11 @@ def test_a_repository_name_cannot_leave_its_folder_or_its_query(team, world, nam
     assert "not a repository name" in team.harvest()["failures"][spoiled.session_id]
     assert team.labels() == {sound.session_id: "accepted"}
     assert json.dumps(name)[1:-1] not in "".join(team.github.queries)
+
+
+@pytest.mark.parametrize("column", ["labels", "observed_at", "valid_at"])
+def test_an_observation_that_is_not_valid_is_named(team, pair, column):
+    team.harvest()
+    team.sql(f"UPDATE label_observations SET {column} = 'nonsense' WHERE session_id = ?", pair[0].session_id)
+    result = team.run("corpus", "build")
+    assert (result.status, f"An observation of {pair[0].session_id} is not valid" in result.err) == (1, True)

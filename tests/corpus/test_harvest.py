@@ -197,3 +197,11 @@ def test_an_index_with_more_and_fewer_columns(team, world):
         schema,
         [{"user_version": 9}],
     )
+
+
+def test_a_base_commit_that_only_the_manifest_has_is_kept(team, world):
+    answered(world.review(manifest={"code_context": {"base_sha": "b" * 40}}), True).merge()
+    team.github.publish()
+    team.sql("UPDATE runs SET base_sha = NULL")
+    team.harvest()
+    assert [record["code_context"]["base_sha"] for record in team.build().values()] == ["b" * 40]
