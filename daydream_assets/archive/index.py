@@ -44,7 +44,7 @@ class Index:
         for row in self.rows("label_observations", Observation.__struct_fields__, sessions, order="observed_at"):
             try:
                 yield msgspec.convert(row, Observation, strict=False)
-            except msgspec.ValidationError as error:
+            except msgspec.DecodeError as error:
                 raise DaydreamError(f"An observation of {row['session_id']} is not valid: {error}") from error
 
     def people_labelled_since(self, position: int) -> dict[str, int]:
