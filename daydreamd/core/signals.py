@@ -1,0 +1,133 @@
+"""How alike two notes are in wording, meaning and rare specifics.
+
+Notes are compared a block at a time and only a shortlist is kept, so memory grows with notes, not pairs.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from daydreamd.core.embedding import Embedder, Vectors, unit_rows
+from daydreamd.core.ingest import Doc
+from daydreamd.core.meaning import Meaning
+from daydreamd.core.progress import Progress
+from daydreamd.core.scores import Shortlist, Usual, discounted, popularity, standard, strangers
+from daydreamd.core.subjects import Indices, Subjects, cluster, no_clusters
+from daydreamd.core.terms import counted, rare_specifics, terms, tf_idf
+
+_BLOCK_CELLS = 2_000_000
+_SHORTLIST_PAIRS = 100_000
+_FEWEST_PARTNERS = 16
+_BACKGROUND_NOTES = 64
+_REPEAT_OVERLAP = 0.5
+_WORDING_CEILING = 0.35  # past this, more shared wording means a copy, not a better lead
+
+
+class Signals:
+    def __init__(
+        self,
+        docs: Sequence[Doc],
+        texts: Sequence[str],
+        embedder: Embedder | None,
+        across_groups: bool,
+        seed: int,
+        progress: Progress,
+    ) -> None:
+        self._size, self._seed, self._progress, self._across_groups = len(docs), seed, progress, across_groups
+        self._wording = tf_idf(counted(map(terms, texts)))
+        self._specifics = rare_specifics(texts)
+        self._meaning = Meaning(texts, embedder, progress) if embedder else None
+        self._groups = np.unique([doc.group or "" for doc in docs], return_inverse=True)[1]
+        vectors = self._meaning.note_vectors() if self._meaning else None
+        memberships = no_clusters(len(docs)) if across_groups else cluster(texts, vectors, seed)
+        self._subjects = Subjects(memberships, [doc.group for doc in docs])
+        self._usual_wording = Usual(len(docs))
+        self._gist = no_clusters(len(docs))
+        if self._meaning and vectors is not None:
+            self._meaning.subtract(np.vstack([self._subject_of(rows, vectors) for rows in self._blocks()]))
+            self._gist = unit_rows(self._meaning.note_vectors())
+
+    def shortlist(self, barred: dict[int, list[int]]) -> Shortlist:
+        """Each note's most promising partners, by the signals that are cheap over all pairs."""
+        transposed = self._wording.T.tocsr(), self._specifics.T.tocsr()
+        blocks = []
+        for rows in self._blocks():
+            blocks.append(self._shortlist_block(rows, barred, *transposed))
+            self._progress("Ranking", int(rows[-1]) + 1, self._size)
+        found = Shortlist(*map(np.concatenate, zip(*blocks, strict=True)))
+        first = np.unique(found.a * self._size + found.b, return_index=True)[1]
+        return Shortlist._make(column[first] for column in found)
+
+    def score(self, pairs: Shortlist) -> Vectors:
+        alike = np.mean([self._usual_wording.surprise(side, pairs.wording) for side in (pairs.a, pairs.b)], axis=0)
+        if self._meaning and len(pairs.a):
+            alike = (alike + self._echo(self._meaning, pairs)) / 2
+        scores = discounted(self._with_specifics(alike, pairs.specifics), pairs.closeness)
+        popular = popularity(pairs, scores, self._size)
+        tempered: Vectors = scores / (popular[pairs.a] * popular[pairs.b]) ** 0.25
+        return tempered
+
+    def nearly_repeat(self, a: int, b: int) -> bool:
+        """Most of the shorter note's words and phrases are in the other."""
+        ends = self._wording.indptr
+        ours, theirs = (self._wording.indices[ends[row] : ends[row + 1]] for row in (a, b))
+        return len(np.intersect1d(ours, theirs, assume_unique=True)) > _REPEAT_OVERLAP * min(len(ours), len(theirs))
+
+    def _with_specifics(self, alike: Vectors, specifics: Vectors) -> Vectors:
+        """A specific is a lead by itself. Its worth grows with the vault, as the best chance resemblance does."""
+        lead = 0.7 * math.log(self._size + 1) * np.minimum(specifics, 1.5) + 0.3 * np.maximum(alike, 0)
+        return np.where(specifics > 0, np.maximum(alike, lead), alike)
+
+    def _blocks(self) -> list[Indices]:
+        return np.array_split(np.arange(self._size), self._size**2 // _BLOCK_CELLS + 1)
+
+    def _subject_of(self, rows: Indices, vectors: Vectors) -> Vectors:
+        """The mean of the other notes on each note's subject; of all notes, where it has none."""
+        weights = self._subjects.closeness(rows) + np.float32(0.5 / self._size)
+        weights[np.arange(len(rows)), rows] = 0
+        means: Vectors = weights @ vectors / weights.sum(axis=1, keepdims=True)
+        return means
+
+    def _shortlist_block(
+        self, rows: Indices, barred: dict[int, list[int]], all_wording: csr_matrix, all_specifics: csr_matrix
+    ) -> Shortlist:
+        wording = np.minimum((self._wording[rows] @ all_wording).toarray(), _WORDING_CEILING)
+        specifics = (self._specifics[rows] @ all_specifics).toarray()
+        closeness = self._subjects.closeness(rows)
+        self._usual_wording.learn(rows, wording, strangers(rows, np.arange(self._size), closeness))
+        alike = (2 * standard(wording) + standard(self._gist[rows] @ self._gist.T)) / 3
+        promise = discounted(self._with_specifics(alike, specifics), closeness)
+        for scores, row in zip(promise, rows, strict=True):
+            scores[barred[row]] = -np.inf
+        if self._across_groups:
+            promise[self._groups[rows, None] == self._groups] = -np.inf
+        cells = _best_cells(promise, max(_FEWEST_PARTNERS, _SHORTLIST_PAIRS // self._size))
+        a, b = np.sort([rows[cells[0]], cells[1]], axis=0)
+        return Shortlist(a, b, wording[cells], specifics[cells], closeness[cells])
+
+    def _echo(self, meaning: Meaning, pairs: Shortlist) -> Vectors:
+        notes, partners = np.concatenate([pairs.a, pairs.b]), np.concatenate([pairs.b, pairs.a])
+        echoes = np.empty(len(notes), np.float32)
+        order = np.argsort(notes, kind="stable")
+        for cells in np.split(order, np.flatnonzero(np.diff(notes[order])) + 1):
+            echoes[cells] = meaning.echo(notes[cells[0]], *meaning.stack(partners[cells]))
+        both_ways: Vectors = self._usual_echo(meaning).surprise(notes, echoes).reshape(2, -1).mean(axis=0)
+        return both_ways
+
+    def _usual_echo(self, meaning: Meaning) -> Usual:
+        sample = np.random.default_rng(self._seed).permutation(self._size)[:_BACKGROUND_NOTES]
+        background, usual = meaning.stack(sample), Usual(self._size)
+        for rows in self._blocks():
+            echoes = np.array([meaning.echo(row, *background) for row in rows])
+            usual.learn(rows, echoes, strangers(rows, sample, self._subjects.closeness(rows)[:, sample]))
+        return usual
+
+
+def _best_cells(scores: Vectors, per_row: int) -> tuple[Indices, Indices]:
+    per_row = min(per_row, scores.shape[1])
+    columns = np.argpartition(scores, -per_row, axis=1)[:, -per_row:].ravel()
+    rows = np.repeat(np.arange(len(scores)), per_row)
+    allowed = np.isfinite(scores[rows, columns])
+    return rows[allowed], columns[allowed]
