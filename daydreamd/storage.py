@@ -11,6 +11,11 @@ from pathlib import Path
 from daydreamd.errors import DaydreamError
 
 FORMAT = 1
+NOT_UTF8 = "is not UTF-8: save it in that encoding"
+
+
+class NotUtf8(DaydreamError):
+    pass
 
 
 def home() -> Path:
@@ -30,12 +35,10 @@ def digest(*texts: str) -> str:
 
 
 def read_text(path: Path) -> str:
-    """A file that a person saved, with any editor."""
-    from bs4.dammit import UnicodeDammit
-
-    raw = path.read_bytes()
-    text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup if raw else ""
-    return (text or "").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise NotUtf8(f"{path} {NOT_UTF8}.") from error
 
 
 def write_text(path: Path, text: str) -> None:

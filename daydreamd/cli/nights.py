@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from daydreamd.adapters import load_corpus
-from daydreamd.backends import Provider, load_backend
+from daydreamd.backends import load_backend
 from daydreamd.cli.output import progress_bars, say, show
+from daydreamd.cli.sources import announce
 from daydreamd.core import night
 from daydreamd.core.asking import choose_models, estimate
 from daydreamd.core.ingest import Corpus
@@ -17,9 +18,8 @@ from daydreamd.errors import DaydreamError
 
 def preview(options: Dream, as_json: bool = False) -> None:
     provider = load_backend(options.backend)
-    corpus = _load(options, provider)
-    for name, rule in corpus.skipped:
-        say(f"Excluded {name}: {rule}")
+    corpus = load_corpus(options.kind, options.path, options.exclude)
+    announce(corpus, options.exclude, provider, every_exclusion=True)
     night.require_pairs(corpus, options)
     with progress_bars() as progress:
         units = night.plan(corpus, options, provider, progress)
@@ -34,7 +34,8 @@ def preview(options: Dream, as_json: bool = False) -> None:
 def run(options: Dream, as_json: bool = False) -> None:
     provider = load_backend(options.backend)
     choose_models(options, provider)
-    corpus = _load(options, provider)
+    corpus = load_corpus(options.kind, options.path, options.exclude)
+    announce(corpus, options.exclude, provider, every_exclusion=False)
     with progress_bars() as progress:
         made = night.dream(corpus, options, provider, progress)
     if as_json:
@@ -43,16 +44,6 @@ def run(options: Dream, as_json: bool = False) -> None:
     (say if as_json else show)(_summary(made, options))
     if failure := night.failure(made.outcomes):
         raise DaydreamError(failure)
-
-
-def _load(options: Dream, provider: Provider) -> Corpus:
-    corpus = load_corpus(options.kind, options.path, options.exclude)
-    say(f"{len(corpus)} notes, {len(corpus.skipped)} excluded. Text goes to {provider.destination}.")
-    rules = {skipped.rule for skipped in corpus.skipped}
-    for pattern in options.exclude:
-        if f"matches {pattern}" not in rules:
-            say(f"The exclusion {pattern!r} held back no note.")
-    return corpus
 
 
 def _rows(units: list[Unit], corpus: Corpus) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from pathspec import GitIgnoreSpec
 
 from daydreamd.core.words import fold
 from daydreamd.errors import DaydreamError
-from daydreamd.storage import read_text
+from daydreamd.storage import NOT_UTF8, read_text
 
 DEFAULT_EXCLUDES = ["*credential*", "*secret*", "*password*", "*paperwork*", "MEMORY.md"]
 IGNORE_FILE = ".daydreamdignore"
@@ -52,7 +52,9 @@ class Exclusions:
 
 def _read_ignore_file(file: Path) -> GitIgnoreSpec:
     try:
-        lines = fold(read_text(file)).split("\n") if os.path.lexists(file) else []
-        return GitIgnoreSpec.from_lines(line.strip() for line in lines)
+        text = read_text(file) if os.path.lexists(file) else ""
+        if "\0" in text:
+            raise ValueError(f"it {NOT_UTF8}")
+        return GitIgnoreSpec.from_lines(line.strip() for line in fold(text).split("\n"))
     except (OSError, ValueError) as error:  # carrying on would send what the file was meant to hold back
         raise DaydreamError(f"Cannot use {file}: {error}") from error

@@ -12,7 +12,7 @@ from daydreamd.core.links import resolve_links
 from daydreamd.core.markdown import Note, parse_note
 from daydreamd.core.words import words
 from daydreamd.errors import DaydreamError
-from daydreamd.storage import digest, read_text
+from daydreamd.storage import NOT_UTF8, NotUtf8, digest, read_text
 
 __all__ = ["DEFAULT_EXCLUDES", "Corpus", "Doc", "Skipped", "load_markdown_folder"]
 
@@ -90,6 +90,8 @@ def read_file(root: Path, name: str, exclusions: Exclusions) -> str:
         text = read_text(file)
     except OSError as error:
         raise Unusable(f"cannot be read: {error.strerror}") from error
+    except NotUtf8 as error:
+        raise Unusable(NOT_UTF8) from error
     if "\0" in text:
         raise Unusable("is not text")
     if MORNING_MARKER.search(text):

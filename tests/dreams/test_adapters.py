@@ -65,9 +65,8 @@ def test_markdown_counts_and_exclusions(root):
         "%%#private%%",
     ],
 )
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_note_can_opt_out(root, head, encoding):
-    corpus = load_markdown_folder(write(root, {"a.md": f"{head}\n{TEXT}".replace("\n", "\r\n").encode(encoding)}))
+def test_a_note_can_opt_out(root, head):
+    corpus = load_markdown_folder(write(root, {"a.md": f"{head}\n{TEXT}".replace("\n", "\r\n").encode("utf-8-sig")}))
     assert corpus == []
     assert corpus.skipped[0].rule in ("has daydreamd: false", "is tagged #private")
 
@@ -79,12 +78,26 @@ def test_what_only_looks_like_an_opt_out_is_kept(root, head):
     assert load_markdown_folder(write(root, {"a.md": f"{head}\n{TEXT}"}))[0].text == f"{head}\n{TEXT}"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("head", ["", "---\n---\n", "--- \nyear: {{date:YYYY}}\n---\n\n"])
 def test_a_note_reads_the_same_however_it_was_saved(root, encoding, newline, head):
     write(root, {"a.md": (head + TEXT).replace("\n", newline).encode(encoding)})
     assert load_markdown_folder(root)[0].text == TEXT
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_note_in_another_encoding_is_named_and_stops_no_other(dream, vault, encoding):
+    result = dream(path=write(vault, {"old.md": TEXT.encode(encoding)}))
+    assert (result.status, "12 notes, 1 excluded" in result.err) == (0, True)
+    assert "old.md: is not UTF-8" in result.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+def test_an_ignore_file_that_cannot_be_read_lets_nothing_out(dream, vault, model, encoding):
+    result = dream(path=write(vault, {".daydreamdignore": "subject0/".encode(encoding)}))
+    assert (result.status, model.requests) == (1, [])
+    assert "is not UTF-8" in result.err
 
 
 def test_a_note_that_opens_with_a_rule_loses_nothing(root):
