@@ -37,6 +37,7 @@ def test_with_no_settings_a_launch_chooses_the_adapter_and_backend(vault, tmp_pa
     assert made["morning"]["morning"] == (tmp_path / "morning.md").read_text()
 
 
+@pytest.mark.filterwarnings("error:Non-compliant tag keys")
 def test_the_schedule_starts_stopped_and_keeps_every_option(settings, vault, model, tmp_path):
     options = {"backend": "openrouter", "model": "m", "critic": False, "exclude": ["subject0"], "n": 2}
     defs = settings(work={"path": "vault", "embedder": "none", "at": "1:30", "timezone": "Asia/Tokyo", **options})

@@ -1,5 +1,6 @@
 """A night's key is its date and its vault."""
 
+import warnings
 from collections.abc import Iterable
 
 import dagster as dg
@@ -8,6 +9,8 @@ ANY_VAULT = "default"  # for a launch that gives the path itself
 
 
 def night_partitions(vaults: Iterable[str]) -> dg.MultiPartitionsDefinition:
+    # Dagster tags a scheduled run with each dimension, and then warns that its own tag keys have two slashes.
+    warnings.filterwarnings("ignore", r"Non-compliant tag keys like \[('dagster/partition/\w+'(, )?)+\]")
     # Two days past the last whole one in UTC, so that tonight exists in every time zone.
     dates = dg.DailyPartitionsDefinition(start_date="2026-01-01", end_offset=2)
     return dg.MultiPartitionsDefinition(
