@@ -3,13 +3,18 @@
 import os
 from functools import cached_property
 
-import anthropic
-from anthropic.types import Message
 from genai_prices import Usage
 
 from daydreamd.backends import BackendError, Completion, CutOff, Fatal, Provider, Transient
 from daydreamd.backends.base import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS, api_key, http_error
 from daydreamd.backends.prices import CLAUDE_ALIASES, list_price, typical_price
+from daydreamd.errors import MissingExtra
+
+try:
+    import anthropic
+    from anthropic.types import Message
+except ImportError as error:
+    raise MissingExtra("The anthropic backend", "anthropic") from error
 
 
 class Anthropic(Provider):

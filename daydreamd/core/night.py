@@ -12,7 +12,7 @@ from daydreamd.backends import Budget, Caller, Provider
 from daydreamd.core import prompts
 from daydreamd.core.asking import Asker, choose_models
 from daydreamd.core.duplicates import mark_duplicates, stated
-from daydreamd.core.embedding import load_embedder
+from daydreamd.core.embedders import load_embedder
 from daydreamd.core.ingest import Corpus
 from daydreamd.core.ledger import EVERY_MODEL, Ledger
 from daydreamd.core.morning import Morning

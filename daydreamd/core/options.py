@@ -13,18 +13,18 @@ UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Patterns = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]
 
 
-class _Options(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
 
 
-class SourceOptions(_Options):
+class SourceOptions(Strict):
     kind: str = "markdown"
     """The adapter: markdown, obsidian, claude-memory, zotero, codebase, reviews, arxiv, synth, or a plugin's."""
     exclude: Patterns = []
     """A glob for any part of a note's path, in any letter case. Repeatable; adds to the built-in ones."""
 
 
-class BackendOptions(_Options):
+class BackendOptions(Strict):
     backend: str = "claude-cli"
     """The provider: claude-cli, anthropic, openrouter, ollama, fake, or a plugin's."""
     model: str | None = None
@@ -32,7 +32,7 @@ class BackendOptions(_Options):
     critic_model: str | None = None
     """The critic's model."""
     cards_model: str | None = None
-    """Has no effect on a night, which sends notes and makes no cards."""
+    """The model that makes an experiment's cards. A night makes none."""
     budget_usd: float = Field(DEFAULT_USD, ge=0)
     """Stop before spending more than this."""
     unpriced_calls: int = Field(DEFAULT_UNPRICED_CALLS, ge=1)
@@ -41,13 +41,13 @@ class BackendOptions(_Options):
     """Calls at a time."""
 
 
-class NightOptions(_Options):
+class NightOptions(Strict):
     out: UserPath = Path("morning.md")
     """Where to write the morning."""
     n: int = Field(40, ge=1)
     """Pairs to ask about."""
     embedder: str = "minilm"
-    """minilm (a 90 MB download, once), none (no download), or the folder of an ONNX sentence model."""
+    """minilm (a 90 MB download, once), static (30 MB), none (no download), or the folder of a model."""
     seed: int = Field(0, ge=0, lt=2**31)
     """Seeds the grouping of notes into subjects."""
     critic: bool = True
@@ -70,13 +70,17 @@ class Dream(Options):
 
     def under(self, folder: Path) -> Self:
         """With relative paths taken from this folder."""
-        embedder = self.embedder if self.embedder in ("minilm", "none") else folder / Path(self.embedder).expanduser()
-        return self.model_copy(update={"path": folder / self.path, "out": folder / self.out, "embedder": str(embedder)})
+        embedder = embedder_under(folder, self.embedder)
+        return self.model_copy(update={"path": folder / self.path, "out": folder / self.out, "embedder": embedder})
 
     def overridden(self, changes: dict[str, Any]) -> Self:
         """Exclusions add up, so that no override can send a note that a file holds back."""
         exclude = list(dict.fromkeys([*self.exclude, *changes.get("exclude", [])]))
         return validated(type(self), self.model_dump() | changes | {"exclude": exclude}, "options")
+
+
+def embedder_under(folder: Path, embedder: str) -> str:
+    return embedder if embedder in ("minilm", "static", "none") else str(folder / Path(embedder).expanduser())
 
 
 Model = TypeVar("Model", bound=BaseModel)

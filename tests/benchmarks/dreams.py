@@ -17,7 +17,7 @@ PLANTED = 10
 
 def english_words():
     """Real words, since made-up ones split into several tokens each and would overstate the embedding's cost."""
-    from daydreamd.core.embedding import download
+    from daydreamd.core.embedders import download
 
     vocabulary = json.loads(Path(download("tokenizer.json")).read_bytes())["model"]["vocab"]
     return [word for word in vocabulary if word.isascii() and word.isalpha() and len(word) > 3]

@@ -69,3 +69,9 @@ def test_the_command_starts_without_the_heavy_libraries():
     program = "import sys, daydreamd.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"dagster", "daydream_assets", "numpy", "httpx", "anthropic", "bs4"}.intersection(loaded)
+
+
+def test_a_backend_whose_extra_is_missing_gives_the_install_command(cli, vault, monkeypatch):
+    monkeypatch.delitem(sys.modules, "daydreamd.backends.anthropic", raising=False)
+    monkeypatch.setitem(sys.modules, "anthropic", None)
+    assert "uv sync --extra anthropic" in cli("dream", vault, "--backend", "anthropic").err

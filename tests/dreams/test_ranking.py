@@ -1,13 +1,17 @@
+import json
 import os
+import re
 from collections import Counter
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import save
 
 import daydreamd
-from daydreamd.core.embedding import load_embedder, unit_rows
+from daydreamd.core.embedders import load_embedder
+from daydreamd.core.embedding import unit_rows
 from daydreamd.core.ingest import Corpus, Doc, load_markdown_folder
 from daydreamd.core.pairing import MAX_CHARACTERS, choose, excerpt
 from daydreamd.core.ranking import rank
@@ -127,3 +131,28 @@ def test_minilm_gives_its_known_similarities_and_finds_the_samples_pairs():
         frozenset(["bakery/morning-rush.md", "servers/cache-outage.md"]),
         frozenset(["garden/irrigation.md", "servers/backups.md"]),
     }
+
+
+@pytest.mark.parametrize("embedder", ["static", "minilm"])
+def test_a_model_that_cannot_be_had_is_named_with_the_way_round(cli, vault, tmp_path, monkeypatch, embedder):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "empty"))
+    result = cli("dream", vault, "--backend", "fake", "--embedder", embedder)
+    assert result.status == 1
+    assert re.search("Could not download .*`none` needs no download", result.err, re.DOTALL)
+
+
+def test_a_static_model_is_found_by_name_or_by_folder(tmp_path, monkeypatch):
+    model = {"type": "WordLevel", "unk_token": "[UNK]", "vocab": {"[UNK]": 0, "cat": 1, "mat": 2}}
+    tokenizer = {"version": "1.0", "model": model, "pre_tokenizer": {"type": "Whitespace"}}
+    weights = save({"embeddings": np.array([[0, 0], [3, 0], [0, 4]], np.float32)})
+    cached, commit = tmp_path / "hub/models--minishlab--potion-base-8M", "a" * 40
+    folder = write(
+        cached / "snapshots" / commit, {"tokenizer.json": json.dumps(tokenizer), "model.safetensors": weights}
+    )
+    write(cached, {"refs/main": commit})
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    for name in ("static", str(folder)):
+        vectors = load_embedder(name).embed(["cat mat", "cat", ""])
+        assert vectors == pytest.approx(np.array([[0.6, 0.8], [1, 0], [0, 0]]))
