@@ -5,7 +5,7 @@ from typing import Any
 
 from daydreamd.adapters import load_corpus
 from daydreamd.backends import load_backend
-from daydreamd.cli.output import progress_bars, say, show
+from daydreamd.cli.output import dollars, progress_bars, say, show
 from daydreamd.cli.sources import announce
 from daydreamd.core import night
 from daydreamd.core.asking import choose_models, estimate
@@ -20,15 +20,16 @@ def preview(options: Dream, as_json: bool = False) -> None:
     provider = load_backend(options.backend)
     corpus = load_corpus(options.kind, options.path, options.exclude)
     announce(corpus, options.exclude, provider, every_exclusion=True)
-    night.require_pairs(corpus, options)
+    corpus.require_pairs(options.path)
     with progress_bars() as progress:
         units = night.plan(corpus, options, provider, progress)
     total = estimate(units, options, provider)
     for row, unit in zip(_rows(units, corpus), units, strict=True):
         line = f"{row['rank']:>3}  {row['score']:5.2f}  {row['note_a']}  +  {row['note_b']}"
         show(json.dumps(row | {"estimated_cost_usd": estimate([unit], options, provider)}) if as_json else line)
-    price = "unknown" if total is None else f"${total:.2f}"
-    (say if as_json else show)(f"{len(units)} pairs. Estimated cost: {price}. Budget: ${options.budget_usd:g}.")
+    (say if as_json else show)(
+        f"{len(units)} pairs. Estimated cost: {dollars(total)}. Budget: ${options.budget_usd:g}."
+    )
 
 
 def run(options: Dream, as_json: bool = False) -> None:
@@ -39,7 +40,7 @@ def run(options: Dream, as_json: bool = False) -> None:
     with progress_bars() as progress:
         made = night.dream(corpus, options, provider, progress)
     if as_json:
-        for row, outcome in zip(_rows(night.units_of(made.run), corpus), made.outcomes, strict=True):
+        for row, outcome in zip(_rows(made.run.units(), corpus), made.outcomes, strict=True):
             show(json.dumps(row | outcome.model_dump()))
     (say if as_json else show)(_summary(made, options))
     if failure := night.failure(made.outcomes):

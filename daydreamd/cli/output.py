@@ -19,6 +19,10 @@ def show(result: str) -> None:
     _print(result, sys.stdout)
 
 
+def dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:.2f}"
+
+
 def _print(text: str, stream: TextIO) -> None:
     """A note's name can hold escape codes, or letters that the terminal lacks."""
     print(_CONTROL.sub("?", text).encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)

@@ -12,9 +12,10 @@ _VERDICTS_SHOWN = 30
 
 
 def critic_prompt(unit: Unit, answer: Answer, verdicts: Sequence[Verdict]) -> str:
-    proposal = f"Connection: {answer.connection}\nMechanism: {answer.mechanism}\nCheck: {answer.testable_implication}"
+    if not unit.note_b:
+        return prompts.fill("critic_single", note_a=unit.text_a, proposal=answer.proposal)
     earlier = "\n".join(map(_line, verdicts[-_VERDICTS_SHOWN:])) or "None yet."
-    return prompts.fill("critic", note_a=unit.text_a, note_b=unit.text_b, proposal=proposal, verdicts=earlier)
+    return prompts.fill("critic", note_a=unit.text_a, note_b=unit.text_b, proposal=answer.proposal, verdicts=earlier)
 
 
 def read_verdict(reply: str) -> tuple[bool, str]:

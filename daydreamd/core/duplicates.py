@@ -25,7 +25,11 @@ def stated(corpus: Corpus, units: Sequence[Unit]) -> Iterator[str]:
 
 
 def mark_duplicates(
-    outcomes: Sequence[Outcome], noted: Iterator[str], earlier: Sequence[str], embedder: Embedder | None
+    outcomes: Sequence[Outcome],
+    noted: Iterator[str],
+    earlier: Sequence[str],
+    embedder: Embedder | None,
+    threshold: float = THRESHOLD,
 ) -> None:
     """Of two alike in one night, the first stays."""
     dreams = [
@@ -35,9 +39,9 @@ def mark_duplicates(
         return
     ideas = [idea for _, idea in dreams]
     for reason, known in (("in_a_note", noted), ("earlier_dream", iter(earlier))):
-        for index, twin in _twins(ideas, known, embedder):
+        for index, twin in _twins(ideas, known, embedder, threshold):
             _mark(dreams[index][0], reason, twin)
-    for later, first in zip(*np.nonzero(np.tril(_cosines(ideas, ideas, embedder), -1) > THRESHOLD), strict=True):
+    for later, first in zip(*np.nonzero(np.tril(_cosines(ideas, ideas, embedder), -1) > threshold), strict=True):
         if dreams[first][0].status == "survivor":
             _mark(dreams[later][0], "same_night", ideas[first])
 
@@ -47,10 +51,12 @@ def _mark(outcome: Outcome, reason: str, twin: str) -> None:
         outcome.status, outcome.reason, outcome.detail = "duplicate", reason, twin[:300]
 
 
-def _twins(ideas: Sequence[str], known: Iterator[str], embedder: Embedder | None) -> Iterator[tuple[int, str]]:
+def _twins(
+    ideas: Sequence[str], known: Iterator[str], embedder: Embedder | None, threshold: float
+) -> Iterator[tuple[int, str]]:
     while batch := list(islice(known, _BATCH)):
         for index, cosines in enumerate(_cosines(ideas, batch, embedder)):
-            if cosines.max() > THRESHOLD:
+            if cosines.max() > threshold:
                 yield index, batch[cosines.argmax()]
 
 

@@ -15,7 +15,7 @@ _DECLINED = re.compile(r"\A\W*none\b|(?-i:\bNONE\b)", re.IGNORECASE)
 
 
 def generator_prompt(unit: Unit) -> str:
-    return prompts.fill("generate", note_a=unit.text_a, note_b=unit.text_b)
+    return prompts.fill(unit.prompt, note_a=unit.text_a, note_b=unit.text_b)
 
 
 def read_answer(unit: Unit, reply: str) -> Outcome:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,6 +56,12 @@ class Corpus(list[Doc]):
             self.skipped.append(Skipped(doc.name, rule))
         else:
             self.append(doc)
+
+    def require_pairs(self, source: Path) -> None:
+        if len(self) < 2:
+            rules = Counter(skipped.rule for skipped in self.skipped)
+            left_out = "".join(f" Left out, {count}: {rule}." for rule, count in rules.items())
+            raise DaydreamError(f"A pair needs two notes, and {source} has {len(self)}.{left_out}")
 
 
 class Unusable(Exception):

@@ -70,9 +70,9 @@ class Morning:
         yield f"<!-- daydreamd run: {run['run_id']} | corpus: {run['vault']} | corpus_sha: {run['corpus_sha256']} -->"
         if run["backend"] == "fake":
             yield f"**{CANNED}**"
-        yield f"{run['n_docs']} notes. {_text(summary(self.outcomes, run['cost_usd']))}"
+        yield f"{run['n_docs']} notes. {escaped(summary(self.outcomes, run['cost_usd']))}"
         for why in sorted({outcome.detail for outcome in self._having("unasked")}):
-            yield "Stopped early." if self.anonymous else f"Stopped early. {_text(why)}"
+            yield "Stopped early." if self.anonymous else f"Stopped early. {escaped(why)}"
         if self._having("survivor"):
             yield "Tick KEEP or KNOWN. `daydreamd review` records the ticks, and so does the next night."
         else:
@@ -106,36 +106,35 @@ class Morning:
         if not (answer := outcome.answer):
             return
         dream = f"{self.metadata['run_id']}/{outcome.unit_id}"
-        yield f"{heading} {_text(answer.connection)}\n<!-- dream: {dream} | status: {outcome.status} -->"
-        yield f"**Mechanism.** {_text(answer.mechanism)}"
-        yield f"**Check this week.** {_text(answer.testable_implication)}"
+        yield f"{heading} {escaped(answer.connection)}\n<!-- dream: {dream} | status: {outcome.status} -->"
+        yield reasoning(answer)
         yield from self._quotes(outcome, answer)
         reason = _REASONS.get(outcome.reason, f"the critic found it {outcome.reason}")
         score = self.units[outcome.unit_id].score
         yield f"Sources: {self._sources(outcome)} · score {score:.2f} · {reason}{self._detail(outcome)}"
         verdict = self.verdicts.get(dream, Verdict(dream, False, False, ""))
-        yield f"- [{' x'[verdict.keep]}] KEEP: worth acting on\n- [{' x'[verdict.known]}] KNOWN: not new to me"
+        yield boxes(verdict.keep, verdict.known)
 
     def _quotes(self, outcome: Outcome, answer: Answer) -> list[str]:
         if self.anonymous or outcome.reason == "quote_not_found":
             return []
         quotes = zip((answer.quote_a, answer.quote_b), self._notes(outcome), strict=True)
-        return [f"> “{_text(quoted)}” ({_text(doc.name)})" for quoted, doc in quotes]
+        return [f"> “{escaped(quoted)}” ({escaped(doc.name)})" for quoted, doc in quotes]
 
     def _detail(self, outcome: Outcome) -> str:
-        return f" ({_text(outcome.detail)})" if outcome.detail and not self.anonymous else ""
+        return f" ({escaped(outcome.detail)})" if outcome.detail and not self.anonymous else ""
 
     def _sources(self, outcome: Outcome) -> str:
         return " and ".join("(redacted)" if self.anonymous else self._link(doc) for doc in self._notes(outcome))
 
     def _link(self, doc: Doc) -> str:
         if not doc.url:
-            return _text(doc.name)
+            return escaped(doc.name)
         target = quote(doc.url, safe="/:%?=&#")
         if doc.url.startswith("file:"):
             target = quote(os.fsencode(os.path.relpath(url2pathname(urlsplit(doc.url).path), self.folder)))
         if self.metadata["kind"] != "obsidian" or re.search(r"[\[\]|#^<\n]|%%", doc.name):
-            return f"[{_text(doc.name)}]({target})"
+            return f"[{escaped(doc.name)}]({target})"
         wikilink = f"[[{doc.name.removesuffix('.md')}]]"
         return wikilink if self.folder.is_relative_to(self.metadata["source"]) else f"{wikilink} ([open]({target}))"
 
@@ -147,6 +146,14 @@ class Morning:
         return [outcome for outcome in self.outcomes if outcome.status in statuses]
 
 
-def _text(text: str) -> str:
+def reasoning(answer: Answer) -> str:
+    return f"**Mechanism.** {escaped(answer.mechanism)}\n\n**Check this week.** {escaped(answer.testable_implication)}"
+
+
+def boxes(keep: bool = False, known: bool = False) -> str:
+    return f"- [{' x'[keep]}] KEEP: worth acting on\n- [{' x'[known]}] KNOWN: not new to me"
+
+
+def escaped(text: str) -> str:
     """One line that cannot load an image, open a comment or tick a box."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(redact(text).text.split())).replace("\\<", "&lt;")

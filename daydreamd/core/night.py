@@ -2,19 +2,20 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from filelock import FileLock
 
 from daydreamd.backends import Budget, Caller, Provider
-from daydreamd.core import prompts
-from daydreamd.core.asking import Asker, choose_models
+from daydreamd.core.asked import closed_pairs
+from daydreamd.core.asking import Models, ask, choose_models
+from daydreamd.core.calls import Calls, concurrently
 from daydreamd.core.duplicates import mark_duplicates, stated
 from daydreamd.core.embedders import load_embedder
 from daydreamd.core.ingest import Corpus
-from daydreamd.core.ledger import EVERY_MODEL, Ledger
+from daydreamd.core.ledger import Ledger
 from daydreamd.core.morning import Morning
 from daydreamd.core.options import Dream
 from daydreamd.core.pairing import choose
@@ -24,7 +25,7 @@ from daydreamd.core.records import Outcome, Unit
 from daydreamd.core.review import review_before_replacing
 from daydreamd.core.run import Run
 from daydreamd.errors import DaydreamError
-from daydreamd.storage import digest, home, write_text
+from daydreamd.storage import home, write_text
 
 NIGHTS_WITH_FROZEN_TEXTS = 7
 
@@ -49,18 +50,11 @@ def plan(corpus: Corpus, options: Dream, provider: Provider, progress: Progress 
     return choose(ranked, options.n, asked)
 
 
-def require_pairs(corpus: Corpus, options: Dream) -> None:
-    if len(corpus) < 2:
-        rules = Counter(skipped.rule for skipped in corpus.skipped)
-        left_out = "".join(f" Left out, {count}: {rule}." for rule, count in rules.items())
-        raise DaydreamError(f"A night needs two notes, and {options.path} has {len(corpus)}.{left_out}")
-
-
 def freeze_notes(corpus: Corpus, options: Dream) -> Run:
-    require_pairs(corpus, options)
-    run = Run.create(options.anonymise)
+    corpus.require_pairs(options.path)
+    run = Run.create_night(options.anonymise)
     for old in Ledger.of(options.path, options.backend).add_run(run.id)[:-NIGHTS_WITH_FROZEN_TEXTS]:
-        Run(old).drop_frozen_texts()
+        Run.of_night(old).drop_frozen_texts()
     run.freeze(corpus)
     run.record(kind=options.kind, source=str(options.path.resolve()), config=options.model_dump(mode="json"))
     return run
@@ -68,7 +62,7 @@ def freeze_notes(corpus: Corpus, options: Dream) -> Run:
 
 def pick_pairs(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
     if run.finished:
-        return units_of(run)
+        return run.units()
     units = plan(run.corpus(), options, provider, progress)
     run.discard("outcomes.jsonl")
     run.write_rows("units.jsonl", (unit.model_dump() for unit in units))
@@ -78,15 +72,16 @@ def pick_pairs(run: Run, options: Dream, provider: Provider, progress: Progress 
 
 def find_connections(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Outcome]:
     if run.finished:
-        return outcomes_of(run)
-    corpus, units, ledger = run.corpus(), units_of(run), Ledger.of(options.path, provider.name)
+        return run.outcomes()
+    corpus, units, ledger = run.corpus(), run.units(), Ledger.of(options.path, provider.name)
     _prepare_out(options)
-    caller = Caller(provider, Budget(options.budget_usd, options.unpriced_calls))
-    asker = Asker(caller, choose_models(options, provider), list(ledger.verdicts().values()))
+    calls = Calls(Caller(provider, Budget(options.budget_usd, options.unpriced_calls)))
+    models = choose_models(options, provider)
+    ask_one = partial(ask, calls, models=models, verdicts=list(ledger.verdicts().values()))
     with FileLock(home() / "locks" / ledger.vault):  # an overlapping night waits, then finds the answers saved
-        outcomes = asker.ask_all(units, options.concurrency, progress)
+        outcomes = concurrently("Dreaming", ask_one, units, options.concurrency, progress)
     mark_duplicates(outcomes, stated(corpus, units), ledger.dreams(except_run=run.id), load_embedder(options.embedder))
-    _record_outcomes(run, asker, outcomes)
+    _record_outcomes(run, calls, models, outcomes)
     run.record(vault=ledger.vault, generator=_generator(options, provider))
     _require_an_answer(outcomes, options)
     return outcomes
@@ -94,8 +89,8 @@ def find_connections(run: Run, options: Dream, provider: Provider, progress: Pro
 
 def write_morning(run: Run, options: Dream) -> str:
     """Only now do the pairs count as asked."""
-    docs, units = {doc.id: doc for doc in run.corpus()}, {unit.unit_id: unit for unit in units_of(run)}
-    outcomes, ledger, out = outcomes_of(run), Ledger(run.metadata["vault"]), options.out.resolve()
+    docs, units = {doc.id: doc for doc in run.corpus()}, {unit.unit_id: unit for unit in run.units()}
+    outcomes, ledger, out = run.outcomes(), Ledger(run.metadata["vault"]), options.out.resolve()
     _require_an_answer(outcomes, options)
     review_before_replacing(out)
     morning = Morning(run.metadata, docs, units, outcomes, ledger.verdicts(), run.private, options.compact)
@@ -103,16 +98,8 @@ def write_morning(run: Run, options: Dream) -> str:
     morning.folder, morning.anonymous = out.parent, run.anonymised
     write_text(out, text := morning.render())
     dreams = {f"{run.id}/{outcome.unit_id}": outcome.answer.connection for outcome in outcomes if outcome.answer}
-    ledger.add_morning(run.id, list(_asked(morning, ledger)), dreams)
+    ledger.add_morning(run.id, list(closed_pairs(morning, ledger)), dreams)
     return text
-
-
-def units_of(run: Run) -> list[Unit]:
-    return [Unit.model_validate(row) for row in run.read_rows("units.jsonl")]
-
-
-def outcomes_of(run: Run) -> list[Outcome]:
-    return [Outcome.model_validate(row) for row in run.read_rows("outcomes.jsonl")]
 
 
 def failure(outcomes: Sequence[Outcome]) -> str | None:
@@ -133,38 +120,15 @@ def _require_an_answer(outcomes: Sequence[Outcome], options: Dream) -> None:
         raise DaydreamError(f"{outcomes[0].detail}\nNo pair got an answer, so {options.out} was not written.")
 
 
-def _record_outcomes(run: Run, asker: Asker, outcomes: Sequence[Outcome]) -> None:
+def _record_outcomes(run: Run, calls: Calls, models: Models, outcomes: Sequence[Outcome]) -> None:
     run.write_rows("outcomes.jsonl", (outcome.model_dump() for outcome in outcomes))
-    run.write_rows("responses.jsonl", sorted(asker.responses, key=lambda response: response["unit_id"]))
-    used = [usage for outcome in outcomes for usage in outcome.usage]
+    run.write_rows("responses.jsonl", calls.responses)
     run.record(
-        backend=asker.caller.provider.name,
-        models={
-            role: {"alias": alias, "model_ids": sorted({usage.model_id for usage in used if usage.role == role})}
-            for role, alias in asker.models._asdict().items()
-        },
-        models_resolved=f"{datetime.now(UTC):%Y-%m-%d}",
-        prompts={name: digest(prompts.source(name)) for name in ("generate", "critic")},
+        backend=calls.caller.provider.name,
         counts=dict(Counter(outcome.status for outcome in outcomes)),
-        cost_usd=round(asker.caller.budget.spent_usd, 6),
+        cost_usd=round(calls.caller.budget.spent_usd, 6),
+        **calls.provenance(models._asdict(), ["generate", "critic"]),
     )
-
-
-def _asked(morning: Morning, ledger: Ledger) -> Iterator[tuple[str, str, str]]:
-    """Both the texts sent and the whole notes, each with the model that the pair is closed to."""
-    model = morning.metadata["generator"]
-    warning = f"rejected once by {model}"
-    warned = ledger.asked(warning)
-    for outcome in morning.outcomes:
-        unit = morning.units[outcome.unit_id]
-        if outcome.status == "unasked" or outcome.reason == "outage":
-            continue
-        if outcome.status == "error":  # pairs that always fail would pile up at the top of the ranking
-            closed_to = model if unit.texts in warned else warning
-        else:
-            closed_to = model if outcome.status in ("cut_off", "malformed") else EVERY_MODEL
-        yield *unit.texts, closed_to
-        yield digest(morning.docs[unit.note_a].text), digest(morning.docs[unit.note_b].text), closed_to
 
 
 def _generator(options: Dream, provider: Provider) -> str:

@@ -24,21 +24,24 @@ class SourceOptions(Strict):
     """A glob for any part of a note's path, in any letter case. Repeatable; adds to the built-in ones."""
 
 
-class BackendOptions(Strict):
+class CallOptions(Strict):
     backend: str = "claude-cli"
     """The provider: claude-cli, anthropic, openrouter, ollama, fake, or a plugin's."""
-    model: str | None = None
-    """The model for every role that is given no other. Unset, the backend chooses."""
-    critic_model: str | None = None
-    """The critic's model."""
-    cards_model: str | None = None
-    """The model that makes an experiment's cards. A night makes none."""
     budget_usd: float = Field(DEFAULT_USD, ge=0)
     """Stop before spending more than this."""
     unpriced_calls: int = Field(DEFAULT_UNPRICED_CALLS, ge=1)
     """The most calls to a paid model whose price is unknown."""
     concurrency: int = Field(4, ge=1, le=64)
     """Calls at a time."""
+
+
+class BackendOptions(CallOptions):
+    model: str | None = None
+    """The model for every role that is given no other. Unset, the backend chooses."""
+    critic_model: str | None = None
+    """The critic's model."""
+    cards_model: str | None = None
+    """The model that makes an experiment's cards. A night makes none."""
 
 
 class NightOptions(Strict):

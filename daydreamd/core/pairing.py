@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
+from daydreamd.core.ingest import Doc
 from daydreamd.core.passages import sentences
 from daydreamd.core.ranking import Pair
-from daydreamd.core.records import Unit
+from daydreamd.core.records import Question, Unit
 from daydreamd.core.terms import terms
 
 MAX_CHARACTERS = 6000
@@ -36,22 +37,17 @@ def _spread(ranked: Iterable[Pair], most: int, asked: Collection[tuple[str, str]
     uses = Counter[str]()
     for pair in ranked:
         if max(uses[pair.a.id], uses[pair.b.id]) < most:
-            unit = _unit(pair, number=uses.total() // 2 + 1)
+            question = about(pair.a, pair.b, pair.score)
+            unit = Unit(unit_id=f"dream-{uses.total() // 2 + 1:04}", arm="ranked", **question.model_dump())
             if unit.texts not in asked:
                 uses.update([pair.a.id, pair.b.id])
                 yield unit
 
 
-def _unit(pair: Pair, number: int) -> Unit:
-    return Unit(
-        unit_id=f"dream-{number:04}",
-        arm="ranked",
-        note_a=pair.a.id,
-        note_b=pair.b.id,
-        text_a=excerpt(pair.a.text, pair.b.text),
-        text_b=excerpt(pair.b.text, pair.a.text),
-        score=pair.score,
-    )
+def about(a: Doc, b: Doc, score: float = 0) -> Question:
+    """The question that shows both notes."""
+    text_a, text_b = excerpt(a.text, b.text), excerpt(b.text, a.text)
+    return Question(note_a=a.id, note_b=b.id, text_a=text_a, text_b=text_b, score=score)
 
 
 def excerpt(text: str, partner: str) -> str:

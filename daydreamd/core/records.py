@@ -8,19 +8,29 @@ from daydreamd.redaction import redact
 from daydreamd.storage import digest
 
 Status = Literal["survivor", "killed", "duplicate", "none", "refused", "cut_off", "malformed", "error", "unasked"]
+SinglePrompt = Literal["generate_single", "generate_single_strict"]
 Line = Annotated[str, AfterValidator(lambda text: " ".join(redact(text).text.split())), Field(pattern=r"\S")]
 
 
-class Unit(BaseModel):
-    """One question for the generator: two documents, and the text of each to send."""
+class Question(BaseModel):
+    """What the generator is shown of two documents, or of one. The fields after `score` are the experiments'."""
 
-    unit_id: str
-    arm: str
     note_a: str
-    note_b: str
+    note_b: str = ""
     text_a: str
-    text_b: str
-    score: float
+    text_b: str = ""
+    prompt: Literal["generate", "generate_pair"] | SinglePrompt = "generate"
+    score: float = 0
+    card_a: str | None = None
+    card_b: str | None = None
+    band: str | None = None
+    distance: float | None = None
+    label: str | None = None
+
+    @property
+    def shows_notes(self) -> bool:
+        """The other prompts show claims, which leave nothing to quote."""
+        return self.prompt == "generate"
 
     @property
     def texts(self) -> tuple[str, str]:
@@ -29,12 +39,21 @@ class Unit(BaseModel):
         return first, second
 
 
+class Unit(Question):
+    unit_id: str
+    arm: str
+
+
 class Answer(BaseModel):
     connection: Line
     mechanism: Line
     testable_implication: Line
     quote_a: str = ""
     quote_b: str = ""
+
+    @property
+    def proposal(self) -> str:
+        return f"Connection: {self.connection}\nMechanism: {self.mechanism}\nCheck: {self.testable_implication}"
 
 
 class Usage(BaseModel):

@@ -32,10 +32,10 @@ def review_before_replacing(morning: Path) -> None:
         review(morning)
 
 
+def is_ticked(box: str, block: str) -> bool:
+    return bool(re.search(rf"^[ \t]*[-*+][ \t]*\[ ?[xX✓✔] ?\][ \t*]*{box}\b", block, re.MULTILINE))
+
+
 def _verdict(heading: str | None, dream: str, block: str) -> Verdict:
-    keep, known = (
-        bool(re.search(rf"^[ \t]*[-*+][ \t]*\[ ?[xX✓✔] ?\][ \t*]*{box}\b", block, re.MULTILINE))
-        for box in ("KEEP", "KNOWN")
-    )
     connection = re.sub(r"\\(.)", r"\1", heading or "").replace("&lt;", "<").strip()
-    return Verdict(dream, keep, known, redact(connection).text)
+    return Verdict(dream, is_ticked("KEEP", block), is_ticked("KNOWN", block), redact(connection).text)

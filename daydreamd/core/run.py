@@ -5,14 +5,18 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
+from pydantic import BaseModel, Field
 
 from daydreamd.core.ingest import RUN_MARKER, Corpus, Doc
+from daydreamd.core.options import Model, read_yaml, validated
+from daydreamd.core.records import Outcome, Unit
 from daydreamd.errors import DaydreamError
 from daydreamd.storage import FORMAT, check_format, digest, home, write_text
 
@@ -21,22 +25,16 @@ Row = dict[str, Any]
 _MANIFEST = "snapshot/manifest.json"
 # All that an anonymised run shares. A model's words are not among them, since it repeats the notes.
 _SHAREABLE = {
-    *("format", "run_id", "created", "seed", "backend", "models", "prompts", "counts", "cost_usd", "corpus_sha256"),
-    *(
-        "n_docs",
-        "docs",
-        "sha256",
-        "words",
-        "unit_id",
-        "arm",
-        "score",
-        "status",
-        "reason",
-        "usage",
-        "kind",
-        "models_resolved",
-    ),
+    *("format", "run_id", "created", "anonymised", "visibility", "seed", "backend", "kind", "stages", "counts"),
+    *("models", "models_resolved", "prompts", "cost_usd", "corpus_sha256", "n_docs", "docs", "sha256", "words"),
+    *("unit_id", "arm", "prompt", "score", "band", "distance", "confidence", "status", "reason", "verdict", "usage"),
+    *("already_in_corpus", "match", "item", "keep", "known", "repeat_of"),
 }
+
+
+class _Head(BaseModel):
+    run_id: str = Field(pattern=r"^\w[\w-]*$")
+    anonymised: bool
 
 
 @dataclass(frozen=True)
@@ -44,20 +42,33 @@ class Run:
     """`folder` can be shared when the run is anonymised; `private` is then a folder elsewhere, and else the same."""
 
     id: str
+    folder: Path
 
     @classmethod
-    def create(cls, anonymise: bool) -> Self:
-        now = datetime.now().astimezone()
-        run = cls(f"{now:%Y-%m-%d_%H%M%S}-{secrets.token_hex(3)}")
-        for folder in [run.folder, *([run._apart] if anonymise else [])]:
-            folder.mkdir(parents=True)
-            (folder / RUN_MARKER).touch()
-        run._save_metadata({"format": FORMAT, "run_id": run.id, "created": now.isoformat(timespec="seconds")})
-        return run
+    def create_night(cls, anonymise: bool) -> Self:
+        run = cls.of_night(f"{_now():%Y-%m-%d_%H%M%S}-{secrets.token_hex(3)}")
+        run.folder.mkdir(parents=True)
+        return run._begin(anonymise)
 
-    @property
-    def folder(self) -> Path:
-        return home() / "runs" / self.id
+    @classmethod
+    def of_night(cls, run_id: str) -> Self:
+        return cls(run_id, home() / "runs" / run_id)
+
+    @classmethod
+    def create_in(cls, parent: Path, slug: str, anonymise: bool) -> Self:
+        folder = _new_folder(parent.absolute(), f"{_now():%Y-%m-%d}_{slug}")
+        return cls(f"{folder.name}-{secrets.token_hex(3)}", folder)._begin(anonymise)
+
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        file = folder / "metadata.yaml"
+        if not file.is_file():
+            raise DaydreamError(f"{folder} is not a run: it has no {file.name}.")
+        head = validated(_Head, read_yaml(file), file)
+        run = cls(head.run_id, folder.absolute())
+        if head.anonymised and not run.anonymised:
+            raise DaydreamError(f"{folder} is anonymised, and the rest of it is not at {run._apart}.")
+        return run
 
     @property
     def private(self) -> Path:
@@ -89,8 +100,17 @@ class Run:
         for folder, seen in self._views(list(rows)):
             write_text(folder / name, "".join(f"{json.dumps(row, sort_keys=True, default=str)}\n" for row in seen))
 
-    def read_rows(self, name: str) -> list[Row]:
-        return [json.loads(line) for line in self._read(name).split("\n") if line]
+    def read(self, name: str, model: type[Model]) -> list[Model]:
+        try:
+            return [model.model_validate(json.loads(line)) for line in self._read(name).split("\n") if line]
+        except ValueError as error:
+            raise DaydreamError(f"{self.private / name} is damaged: {error}") from error
+
+    def units(self) -> list[Unit]:
+        return self.read("units.jsonl", Unit)
+
+    def outcomes(self) -> list[Outcome]:
+        return self.read("outcomes.jsonl", Outcome)
 
     def freeze(self, corpus: Corpus) -> None:
         """Later stages read only this copy, so the source may change meanwhile."""
@@ -122,6 +142,13 @@ class Run:
     def _apart(self) -> Path:
         return home() / "private" / self.id
 
+    def _begin(self, anonymise: bool) -> Self:
+        for folder in [self.folder, *([self._apart] if anonymise else [])]:
+            write_text(folder / RUN_MARKER, "")
+        created = _now().isoformat(timespec="seconds")
+        self._save_metadata({"format": FORMAT, "run_id": self.id, "created": created, "anonymised": anonymise})
+        return self
+
     def _thaw(self, entry: Row, file: Path | None) -> Doc:
         if not file:
             raise self._changed(f"{entry['name']} is gone")
@@ -146,6 +173,22 @@ class Run:
 
     def _views(self, data: Any) -> list[tuple[Path, Any]]:
         return [(self.private, data), *([(self.folder, _shareable(data))] if self.anonymised else [])]
+
+
+def _now() -> datetime:
+    return datetime.now().astimezone()
+
+
+def _new_folder(parent: Path, name: str) -> Path:
+    """Making it is the claim, so runs that start together still get one each."""
+    parent.mkdir(parents=True, exist_ok=True)
+    folder, number = parent / name, 1
+    while True:
+        with suppress(FileExistsError):
+            folder.mkdir()
+            return folder
+        number += 1
+        folder = parent / f"{name}-{number}"
 
 
 def _shareable(data: Any) -> Any:

@@ -41,7 +41,7 @@ def pairs(context: Context, notes: str, adapter: Adapter, backend: Backend, nigh
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
     provider = load_backend(options.backend)
-    units = pick_pairs(Run(notes), options, provider)
+    units = pick_pairs(Run.of_night(notes), options, provider)
     cost = estimate(units, options, provider)
     return dg.Output(notes, metadata={"pairs": len(units), "estimated_cost_usd": cost, "sent_to": provider.destination})
 
@@ -52,7 +52,7 @@ def connections(context: Context, pairs: str, adapter: Adapter, backend: Backend
     from daydreamd.core.run import Run
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
-    find_connections(run := Run(pairs), options, load_backend(options.backend))
+    find_connections(run := Run.of_night(pairs), options, load_backend(options.backend))
     return dg.Output(
         pairs, metadata=run.metadata["counts"] | {key: run.metadata[key] for key in ("cost_usd", "models")}
     )
@@ -60,12 +60,12 @@ def connections(context: Context, pairs: str, adapter: Adapter, backend: Backend
 
 def morning(context: Context, connections: str, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
     """The page to read. Its pairs now count as asked."""
-    from daydreamd.core.night import failure, outcomes_of, write_morning
+    from daydreamd.core.night import failure, write_morning
     from daydreamd.core.run import Run
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
-    text = write_morning(run := Run(connections), options)
+    text = write_morning(run := Run.of_night(connections), options)
     metadata = {"morning": dg.MetadataValue.md(text), "path": dg.MetadataValue.path(options.out)}
-    if why := failure(outcomes_of(run)):
+    if why := failure(run.outcomes()):
         raise dg.Failure(f"The morning was written, but the backend stopped early: {why}", metadata=metadata)
     return dg.Output(connections, metadata=metadata)

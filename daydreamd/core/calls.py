@@ -1,0 +1,92 @@
+"""A stage's model calls: what each used, and why it gave no text if it did not."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any, NamedTuple, TypeVar
+
+from daydreamd.backends import BackendError, BudgetSpent, Caller, Completion, CutOff, Fatal, Provider, Transient
+from daydreamd.core import prompts
+from daydreamd.core.progress import Progress
+from daydreamd.core.records import Outcome, Usage
+from daydreamd.errors import DaydreamError
+from daydreamd.storage import digest
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Reply(NamedTuple):
+    text: str
+    usage: list[Usage]
+    failure: Outcome | None = None
+
+
+class Calls:
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
+        self.failures: list[Outcome] = []
+        self.attempted: list[str] = []
+        self._responses: list[dict[str, Any]] = []
+
+    def ask(self, unit_id: str, role: str, model: str, prompt: str) -> Reply:
+        self.attempted.append(unit_id)
+        try:
+            completion = self.caller.ask(prompt, model=model)
+        except (BackendError, BudgetSpent) as error:
+            used = error.usage if isinstance(error, BackendError) else None
+            self.failures.append(failure := _failure(unit_id, error))
+            return Reply("", [self._log(unit_id, role, used)] if used else [], failure)
+        return Reply(completion.text, [self._log(unit_id, role, completion)])
+
+    @property
+    def responses(self) -> list[dict[str, Any]]:
+        return sorted(self._responses, key=lambda response: response["unit_id"])
+
+    def provenance(self, aliases: Mapping[str, str | None], prompt_names: Iterable[str]) -> dict[str, Any]:
+        """For a run's metadata: the exact models that answered in each role, and each prompt's hash."""
+        used = {(row["usage"]["role"], row["usage"]["model_id"]) for row in self._responses}
+        return {
+            "models": {
+                role: {"alias": alias, "model_ids": sorted(model for user, model in used if user == role)}
+                for role, alias in aliases.items()
+            },
+            "models_resolved": f"{datetime.now(UTC):%Y-%m-%d}",
+            "prompts": {name: digest(prompts.source(name)) for name in prompt_names},
+        }
+
+    def _log(self, unit_id: str, role: str, completion: Completion) -> Usage:
+        usage = Usage(role=role, **asdict(completion))
+        self._responses.append({"unit_id": unit_id, "usage": usage.model_dump(), "raw": completion.raw})
+        return usage
+
+
+def concurrently(
+    task: str, work: Callable[[Item], Result], items: Sequence[Item], concurrency: int, progress: Progress
+) -> list[Result]:
+    pool = ThreadPoolExecutor(concurrency)
+    try:
+        futures = [pool.submit(work, item) for item in items]
+        progress(task, 0, len(items))
+        for done, _ in enumerate(as_completed(futures), 1):
+            progress(task, done, len(items))
+        return [future.result() for future in futures]
+    finally:
+        pool.shutdown(cancel_futures=True)  # on Ctrl-C, calls in flight still finish and are saved
+
+
+def price(provider: Provider, prompts_and_models: Iterable[tuple[str, str]]) -> float | None:
+    """None when any price is unknown."""
+    prices = [provider.estimate(prompt, model) for prompt, model in prompts_and_models]
+    return None if None in prices else round(sum(filter(None, prices), 0.0), 6)
+
+
+def _failure(unit_id: str, error: DaydreamError) -> Outcome:
+    if isinstance(error, CutOff):
+        return Outcome(unit_id=unit_id, status="cut_off", detail=str(error))
+    if isinstance(error, BudgetSpent | Fatal):
+        reason = "fatal" if isinstance(error, Fatal) else "budget"
+        return Outcome(unit_id=unit_id, status="unasked", reason=reason, detail=str(error))
+    reason = "outage" if isinstance(error, Transient) else "rejected"
+    return Outcome(unit_id=unit_id, status="error", reason=reason, detail=str(error))
