@@ -15,6 +15,7 @@ class Entry(BaseModel):
     id: str = Field(pattern=r"^\w[\w.-]*$")
     sha256: str
     domain: str | None = None
+    decoy_id: str | None = None
 
 
 class Manifest(BaseModel):

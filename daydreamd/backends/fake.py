@@ -6,7 +6,7 @@ from itertools import product
 
 from daydreamd.backends.base import Completion, Provider
 
-_NOTE = re.compile(r"^<(note-[ab]-\w+)>\n(.*?)\n</\1>$", re.DOTALL | re.MULTILINE)
+_TAGGED = re.compile(r"^<(([a-z-]+)-[0-9a-f]{8})>\n(.*?)\n</\1>$", re.DOTALL | re.MULTILINE)
 
 
 class Fake(Provider):
@@ -21,14 +21,22 @@ class Fake(Provider):
         return 0.0
 
     def complete(self, prompt: str, *, model: str) -> Completion:
-        notes = [text for _, text in _NOTE.findall(prompt)]
-        if len(notes) != 2:
-            text = "NONE"
-        elif '"verdict"' in _NOTE.sub("", prompt):
-            text = json.dumps({"verdict": "keep", "reason": "ok"})
-        else:
-            text = _connect(*notes)
+        text = _reply({tag: text for _, tag, text in _TAGGED.findall(prompt)})
         return Completion(text, "fake-1", len(prompt.split()), len(text.split()), 0.0, {"canned": text})
+
+
+def _reply(shown: dict[str, str]) -> str:
+    """Each prompt is known by the tags around its material."""
+    if "source" in shown:
+        claims = [" ".join(sentence.split()[:30]) for sentence in _sentences(shown["source"])[:6]]
+        return json.dumps({"cards": [{"claim": claim} for claim in claims]})
+    if "planted" in shown:
+        return json.dumps({"match": len(_shared(shown["planted"], shown["answer"])) > 2, "reason": "Canned."})
+    if "note-a" not in shown:
+        return "NONE"
+    if "proposal" in shown:
+        return json.dumps({"verdict": "keep", "reason": "ok"})
+    return _connect(shown["note-a"], shown.get("note-b", shown["note-a"]))
 
 
 def _connect(a: str, b: str) -> str:

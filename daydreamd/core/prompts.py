@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -23,6 +24,10 @@ def fill(name: str, **values: str) -> str:
 
 
 def find_object(reply: str, key: str) -> dict[str, Any] | None:
+    return next(find_objects(reply, key), None)
+
+
+def find_objects(reply: str, key: str) -> Iterator[dict[str, Any]]:
     """Models wrap their JSON in fences and prose."""
     for opening in islice(re.finditer(r"\{", reply), _OPENINGS_TRIED):
         try:
@@ -30,5 +35,4 @@ def find_object(reply: str, key: str) -> dict[str, Any] | None:
         except (ValueError, RecursionError):
             continue
         if key in found:
-            return found
-    return None
+            yield found

@@ -1,6 +1,6 @@
 """What travels from stage to stage."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -8,6 +8,8 @@ from daydreamd.redaction import redact
 from daydreamd.storage import digest
 
 Status = Literal["survivor", "killed", "duplicate", "none", "refused", "cut_off", "malformed", "error", "unasked"]
+Band = Literal["Q1", "Q2-3", "Q4", "top5"]
+BANDS: tuple[Band, ...] = get_args(Band)
 SinglePrompt = Literal["generate_single", "generate_single_strict"]
 Line = Annotated[str, AfterValidator(lambda text: " ".join(redact(text).text.split())), Field(pattern=r"\S")]
 

@@ -6,8 +6,10 @@ import secrets
 import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,6 +23,8 @@ from daydreamd.errors import DaydreamError
 from daydreamd.storage import FORMAT, check_format, digest, home, write_text
 
 Row = dict[str, Any]
+
+_parsed = lru_cache(maxsize=1)(yaml.safe_load)  # the metadata is read far more often than it changes
 
 _MANIFEST = "snapshot/manifest.json"
 # All that an anonymised run shares. A model's words are not among them, since it repeats the notes.
@@ -80,7 +84,7 @@ class Run:
 
     @property
     def metadata(self) -> Row:
-        metadata: Row = yaml.safe_load(self._read("metadata.yaml"))
+        metadata: Row = deepcopy(_parsed(self._read("metadata.yaml")))
         check_format(metadata.get("format"), self.private)
         return metadata
 

@@ -1,0 +1,1 @@
+"""The evaluation harness. A change here changes every published number."""
