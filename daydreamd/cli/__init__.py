@@ -5,8 +5,9 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from cyclopts import App, Parameter
+from cyclopts import App, Group, Parameter
 
+from daydreamd.cli import experiments
 from daydreamd.cli.commands import demo, dream, fetch_arxiv, review
 from daydreamd.cli.output import say
 from daydreamd.errors import DaydreamError
@@ -20,6 +21,9 @@ app = App(
 )
 for command in (dream, review, demo, fetch_arxiv):
     app.command(command)
+_EXPERIMENTS = Group("Experiments")
+for place, step in enumerate(experiments.COMMANDS):
+    app.command(step, group=_EXPERIMENTS, sort_key=place)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

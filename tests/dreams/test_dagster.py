@@ -5,7 +5,7 @@ import dagster as dg
 import pytest
 import yaml
 
-from daydream_assets.defs.dreams import night_definitions
+from daydream_assets.defs.dreams import dream_definitions
 from daydream_assets.defs.dreams.resources import dream_options
 from daydream_assets.defs.settings import load_settings
 from daydreamd.errors import DaydreamError
@@ -16,7 +16,7 @@ def settings(tmp_path, monkeypatch):
     def save(**vaults):
         (tmp_path / "settings.yaml").write_text(yaml.safe_dump({"vaults": vaults}))
         monkeypatch.setenv("DAYDREAM_SETTINGS", str(tmp_path / "settings.yaml"))
-        return night_definitions(load_settings().vaults)
+        return dream_definitions(load_settings().vaults)
 
     return save
 
@@ -31,7 +31,7 @@ def test_with_no_settings_a_launch_chooses_the_adapter_and_backend(vault, tmp_pa
     config = {"adapter": {"kind": "obsidian", "path": str(vault)}, "backend": {"kind": "fake"}}
     config["night"] = {"n": 2, "embedder": "none"}
     resources = {name: {"config": fields} for name, fields in config.items()}
-    made = launch(night_definitions(load_settings().vaults), "2026-03-01|default", {"resources": resources})
+    made = launch(dream_definitions(load_settings().vaults), "2026-03-01|default", {"resources": resources})
     assert list(made) == ["notes", "pairs", "connections", "morning"]
     assert (made["notes"]["notes"], made["pairs"]["pairs"], made["connections"]["survivor"]) == (12, 2, 2)
     assert made["morning"]["morning"] == (tmp_path / "morning.md").read_text()

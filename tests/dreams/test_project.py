@@ -8,9 +8,11 @@ import tomllib
 from pathlib import Path
 
 import jsonschema
+import pytest
 import yaml
 
 from daydreamd.core.options import Dream, Options
+from daydreamd.experiments.config import Experiment
 from daydreamd.storage import digest
 from tests.dreams.vaults import Writer, write
 
@@ -19,6 +21,12 @@ ROOT = Path(__file__).parents[2]
 PROMPTS = {
     ("critic", 1): "1e09d70c536b64f0",
     ("generate", 1): "89182e09877342c7",
+    ("cards", 1): "8b426eb0d0d7b674",
+    ("critic_single", 1): "87694c87f5f5689f",
+    ("generate_pair", 1): "14a7fe0ff405a400",
+    ("generate_single", 1): "aa9193dde8eeaea2",
+    ("generate_single_strict", 1): "87f93fb1ea31425a",
+    ("match_gold", 1): "ca8b1c08ca563e23",
 }
 
 
@@ -33,10 +41,23 @@ def test_a_prompt_changes_only_with_its_version():
         assert PROMPTS.get((file.stem, int(version))) == digest(text)[:16], file.name
 
 
-def test_the_schema_is_the_models_and_accepts_the_docs_example():
-    schema = json.loads((ROOT / "schemas/dream-config.schema.json").read_text())
-    assert schema == {"$schema": "https://json-schema.org/draft/2020-12/schema", **Dream.model_json_schema()}
-    jsonschema.validate(yaml.safe_load(examples("scheduling.md", "yaml")[0]), schema)
+def schema_of(name):
+    return json.loads((ROOT / f"schemas/{name}-config.schema.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "page"), [("dream", Dream, "scheduling.md"), ("experiment", Experiment, "../contributing.md")]
+)
+def test_a_schema_is_its_models_and_accepts_the_docs_example(name, model, page):
+    assert schema_of(name) == {"$schema": "https://json-schema.org/draft/2020-12/schema", **model.model_json_schema()}
+    jsonschema.validate(yaml.safe_load(examples(page, "yaml")[0]), schema_of(name))
+
+
+@pytest.mark.parametrize("file", sorted(ROOT.glob("experiments/*/config.yaml")), ids=lambda file: file.parent.name)
+def test_the_schema_accepts_each_experiment_and_no_mistyped_arm(file):
+    config, validator = yaml.safe_load(file.read_text()), jsonschema.Draft202012Validator(schema_of("experiment"))
+    validator.validate(config)
+    assert not any(validator.is_valid(config | {"arms": arms}) for arms in ({"B1": {"m": 1}}, {"B2": {"n": 1}}))
 
 
 def test_every_option_is_documented():

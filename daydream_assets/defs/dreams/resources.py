@@ -1,4 +1,4 @@
-"""A night's options in the Launchpad. Whatever is left unset comes from the vault's settings."""
+"""Options in the Launchpad. Whatever is left unset comes from the vault's settings, or the experiment's config."""
 
 from pathlib import Path
 from typing import Any
@@ -7,21 +7,23 @@ import dagster as dg
 from pydantic import BaseModel, Field, create_model
 
 from daydream_assets.defs.settings import load_settings
-from daydreamd.core.options import BackendOptions, Dream, NightOptions, SourceOptions, validated
+from daydreamd.core.options import BackendOptions, Dream, NightOptions, SourceOptions, UserPath, validated
+from daydreamd.experiments.flags import PlaceFlags
 
 # Each resource's fields, and the option that each one sets.
 FIELDS = {
     "adapter": {name: name for name in ["path", *SourceOptions.model_fields]},
     "backend": {"kind" if name == "backend" else name: name for name in BackendOptions.model_fields},
     "night": {name: name for name in NightOptions.model_fields},
+    "experiment": {name: name for name in PlaceFlags.model_fields},
 }
 
 
-def _overrides(resource: str) -> Any:
+def _overrides(resource: str, options: type[BaseModel] = Dream) -> Any:
     fields: dict[str, Any] = {}
     for field, option in FIELDS[resource].items():
-        declared = Dream.model_fields[option]
-        kind: Any = str if declared.annotation is Path else declared.annotation
+        declared = options.model_fields[option]
+        kind: Any = str if declared.annotation in (Path, UserPath | None) else declared.annotation
         fields[field] = (kind | None, Field(None, description=declared.description))
     return create_model(f"{resource.title()}Overrides", __base__=dg.ConfigurableResource, **fields)
 
@@ -38,14 +40,24 @@ class Night(_overrides("night")):  # type: ignore[misc]
     """How many pairs, how they are ranked, and where the morning goes."""
 
 
-def dream_options(vault: str, **resources: BaseModel) -> Dream:
-    changes = {
+class Experiment(_overrides("experiment", PlaceFlags)):  # type: ignore[misc]
+    """Which experiment to run. Whatever is left unset comes from its config."""
+
+    config: str = Field("experiments/ranked/config.yaml", description="The experiment's config.yaml.")
+
+
+def given(**resources: BaseModel) -> dict[str, Any]:
+    """The options that these resources set."""
+    return {
         option: value
         for name, resource in resources.items()
         for field, option in FIELDS[name].items()
         if (value := getattr(resource, field)) is not None
     }
-    settings = load_settings().vaults.get(vault)
+
+
+def dream_options(vault: str, **resources: BaseModel) -> Dream:
+    changes, settings = given(**resources), load_settings().vaults.get(vault)
     return (
         settings.overridden(changes) if settings else validated(Dream, changes, "the adapter, backend and night config")
     )
@@ -57,5 +69,6 @@ def run_config(options: Dream) -> dict[str, Any]:
         "resources": {
             name: {"config": {field: values[option] for field, option in fields.items() if option in values}}
             for name, fields in FIELDS.items()
+            if name != "experiment"
         }
     }

@@ -1,0 +1,1 @@
+"""Experiments: arms choose the units, and the engine of a night takes it from there."""

@@ -1,0 +1,64 @@
+"""The stages from frozen notes to units. Each gives its counts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from daydreamd.core.cards import Card, card_vectors, in_content_order, model_cards, sentence_cards
+from daydreamd.core.records import BANDS
+from daydreamd.core.run import Row
+from daydreamd.errors import DaydreamError
+from daydreamd.eval.gold import Gold, frozen_gold
+from daydreamd.experiments.bench import Bench
+from daydreamd.experiments.config import SENTENCES
+from daydreamd.experiments.deck import Deck
+
+_VECTORS = "embeddings.npy"
+
+
+def cards(bench: Bench) -> Row:
+    docs = in_content_order(bench.run.corpus()) if bench.setup.needs_cards else []
+    model = bench.setup.config.models.cards
+    if model == SENTENCES or not docs:
+        made = list(map(sentence_cards, docs))
+    else:
+        made = bench.ask_each(partial(model_cards, bench.calls, model=model), docs, {"cards": model}, ["cards"])
+    bench.write("cards", (card for note in made for card in note))
+    return {"n_cards": sum(map(len, made)), "n_docs": len(docs), "zero_card_docs": made.count([])}
+
+
+def embed(bench: Bench) -> Row:
+    vectors = card_vectors(bench.run.read("cards.jsonl", Card), bench.setup.embedder, bench.progress)
+    np.save(bench.run.private / _VECTORS, vectors)
+    return {"n": len(vectors), "model": Path(bench.setup.config.embedder).name}
+
+
+def sample(bench: Bench) -> Row:
+    run, corpus, gold = bench.run, bench.run.corpus(), frozen_gold(bench.run)
+    deck = Deck(run.read("cards.jsonl", Card), np.load(run.private / _VECTORS), corpus)
+    if bench.setup.needs_cards and len(deck.claims) < 2:
+        raise DaydreamError(f"Fewer than two notes have cards. The replies are in {run.private / 'responses'}.")
+    units = bench.setup.sample(corpus, deck, gold, run.metadata["seed"])
+    bench.write("units", units)
+    sizes = Counter(unit.arm for unit in units)
+    arms = [{"name": arm.name, "n": sizes[arm.name], "sees_gold": "gold" in arm.needs} for arm in bench.setup.arms]
+    return {"n_units": len(units), "arms": arms, "pools": list(_pools(deck, gold)) if gold and deck.cards else []}
+
+
+def _pools(deck: Deck, gold: Gold) -> Iterator[Row]:
+    """Each band's card pairs and the planted among them, counted exactly, where an arm only draws a few."""
+    number = {card.source_note: int(note) for card, note in zip(deck.cards, deck.notes, strict=True)}
+    both = [bridge.notes for bridge in gold.bridges.values() if number.keys() >= set(bridge.notes)]
+    planted = [number[a] * len(number) + number[b] for notes in both for a, b in (notes, notes[::-1])]
+    counts = np.zeros((2, len(BANDS), 2), np.int64)  # by: across domains, band, planted
+    for pairs in deck.pairs():
+        is_planted = np.isin(deck.notes[pairs.a] * len(number) + deck.notes[pairs.b], planted)
+        np.add.at(counts, (pairs.across_domains * 1, pairs.band, is_planted * 1), 1)
+    for suffix, pool in (("", counts.sum(axis=0)), (" across domains", counts[1])):
+        yield from (
+            {"pool": band + suffix, "pairs": int(row.sum()), "planted": int(row[1])}
+            for band, row in zip(BANDS, pool, strict=True)
+        )
