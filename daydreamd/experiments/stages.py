@@ -77,7 +77,9 @@ def report(run: Run, setup: Setup, out: Path | None = None) -> Row:
 
 
 def _require_earlier(run: Run, name: str) -> Row:
-    done: Row = run.metadata.get("stages", {})
+    if "stages" not in run.metadata:
+        raise DaydreamError(f"{run.folder} is not an experiment's run. `daydreamd snapshot CONFIG` starts one.")
+    done: Row = run.metadata["stages"]
     if missing := [earlier.replace("_", "-") for earlier in STAGES[name].after if earlier not in done]:
         raise DaydreamError(f"{run.folder} has not finished `{missing[0]}`. Run that stage first.")
     return done

@@ -341,3 +341,13 @@ def test_an_experiment_runs_from_dagster(cli):
     (made,) = job.execute_in_process(launch).asset_materializations_for_node("experiment_tables")
     assert runs()[0].name.endswith("launched")
     assert cli("run-all", "config.yaml", "--backend", "fake").out.startswith(made.metadata["summary"].value)
+
+
+def test_dagster_starts_no_experiment_that_was_not_named():
+    with pytest.raises(dg.Failure, match="Set `config`"):
+        dream_definitions({}).resolve_job_def("experiment").execute_in_process()
+
+
+def test_a_nights_run_is_not_taken_for_an_experiments(cli, dream, home):
+    dream()
+    assert "is not an experiment's run" in cli("stats", *home.glob("runs/*"), configure()).err

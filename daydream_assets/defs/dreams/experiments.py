@@ -57,6 +57,8 @@ ASSETS = [experiment_estimate, experiment_units, experiment_answers, experiment_
 def _setup(experiment: Experiment, backend: Backend) -> "Setup":
     from daydreamd.experiments.setup import read_setup
 
+    if not experiment.config:
+        raise dg.Failure("Set `config` in the experiment resource, for example to experiments/ranked/config.yaml.")
     return read_setup(Path(experiment.config).expanduser(), given(experiment=experiment, backend=backend))
 
 

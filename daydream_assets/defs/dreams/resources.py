@@ -43,7 +43,8 @@ class Night(_overrides("night")):  # type: ignore[misc]
 class Experiment(_overrides("experiment", PlaceFlags)):  # type: ignore[misc]
     """Which experiment to run. Whatever is left unset comes from its config."""
 
-    config: str = Field("experiments/ranked/config.yaml", description="The experiment's config.yaml.")
+    # No default, so that materializing everything never starts a paid run.
+    config: str | None = Field(None, description="The experiment's config.yaml.")
 
 
 def given(**resources: BaseModel) -> dict[str, Any]:
