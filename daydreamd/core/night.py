@@ -24,6 +24,7 @@ from daydreamd.core.ranking import rank
 from daydreamd.core.records import Outcome, Unit
 from daydreamd.core.review import review_before_replacing
 from daydreamd.core.run import Run
+from daydreamd.core.snapshot import drop_frozen_texts, freeze, frozen_corpus
 from daydreamd.errors import DaydreamError
 from daydreamd.storage import home, write_text
 
@@ -54,8 +55,8 @@ def freeze_notes(corpus: Corpus, options: Dream) -> Run:
     corpus.require_pairs(options.path)
     run = Run.create_night(options.anonymise)
     for old in Ledger.of(options.path, options.backend).add_run(run.id)[:-NIGHTS_WITH_FROZEN_TEXTS]:
-        Run.of_night(old).drop_frozen_texts()
-    run.freeze(corpus)
+        drop_frozen_texts(Run.of_night(old))
+    freeze(run, corpus)
     run.record(kind=options.kind, source=str(options.path.resolve()), config=options.model_dump(mode="json"))
     return run
 
@@ -63,7 +64,7 @@ def freeze_notes(corpus: Corpus, options: Dream) -> Run:
 def pick_pairs(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
     if run.finished:
         return run.units()
-    units = plan(run.corpus(), options, provider, progress)
+    units = plan(frozen_corpus(run), options, provider, progress)
     run.discard("outcomes.jsonl")
     run.write_rows("units.jsonl", (unit.model_dump() for unit in units))
     run.record(seed=options.seed)
@@ -73,7 +74,7 @@ def pick_pairs(run: Run, options: Dream, provider: Provider, progress: Progress 
 def find_connections(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Outcome]:
     if run.finished:
         return run.outcomes()
-    corpus, units, ledger = run.corpus(), run.units(), Ledger.of(options.path, provider.name)
+    corpus, units, ledger = frozen_corpus(run), run.units(), Ledger.of(options.path, provider.name)
     _prepare_out(options)
     calls = Calls(Caller(provider, Budget(options.budget_usd, options.unpriced_calls)))
     models = choose_models(options, provider)
@@ -89,7 +90,7 @@ def find_connections(run: Run, options: Dream, provider: Provider, progress: Pro
 
 def write_morning(run: Run, options: Dream) -> str:
     """Only now do the pairs count as asked."""
-    docs, units = {doc.id: doc for doc in run.corpus()}, {unit.unit_id: unit for unit in run.units()}
+    docs, units = {doc.id: doc for doc in frozen_corpus(run)}, {unit.unit_id: unit for unit in run.units()}
     outcomes, ledger, out = run.outcomes(), Ledger(run.metadata["vault"]), options.out.resolve()
     _require_an_answer(outcomes, options)
     review_before_replacing(out)

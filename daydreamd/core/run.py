@@ -1,13 +1,11 @@
-"""A run's folder: the documents that it froze, and what each stage made of them."""
+"""A run's folder: its metadata, what each stage made, and how much of that may be shared."""
 
 import json
-import re
 import secrets
-import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -16,17 +14,16 @@ from typing import Any, Self
 import yaml
 from pydantic import BaseModel, Field
 
-from daydreamd.core.ingest import RUN_MARKER, Corpus, Doc
+from daydreamd.core.ingest import RUN_MARKER
 from daydreamd.core.options import Model, read_yaml, validated
 from daydreamd.core.records import Outcome, Unit
 from daydreamd.errors import DaydreamError
-from daydreamd.storage import FORMAT, check_format, digest, home, write_text
+from daydreamd.storage import FORMAT, check_format, home, write_text
 
 Row = dict[str, Any]
 
 _parsed = lru_cache(maxsize=1)(yaml.safe_load)  # the metadata is read far more often than it changes
 
-_MANIFEST = "snapshot/manifest.json"
 # All that an anonymised run shares. A model's words are not among them, since it repeats the notes.
 _SHAREABLE = {
     *("format", "run_id", "created", "anonymised", "visibility", "seed", "backend", "kind", "stages", "counts"),
@@ -84,7 +81,7 @@ class Run:
 
     @property
     def metadata(self) -> Row:
-        metadata: Row = deepcopy(_parsed(self._read("metadata.yaml")))
+        metadata: Row = deepcopy(_parsed(self.text_of("metadata.yaml")))
         check_format(metadata.get("format"), self.private)
         return metadata
 
@@ -104,9 +101,19 @@ class Run:
         for folder, seen in self._views(list(rows)):
             write_text(folder / name, "".join(f"{json.dumps(row, sort_keys=True, default=str)}\n" for row in seen))
 
+    def text_of(self, name: str) -> str:
+        try:
+            return (self.private / name).read_text(encoding="utf-8")
+        except FileNotFoundError as error:
+            raise DaydreamError(f"The run at {self.private} has no {name}. Run the stage before this one.") from error
+
+    def write_json(self, name: str, data: Row) -> None:
+        for folder, seen in self._views(data):
+            write_text(folder / name, json.dumps(seen, indent=2, sort_keys=True) + "\n")
+
     def read(self, name: str, model: type[Model]) -> list[Model]:
         try:
-            return [model.model_validate(json.loads(line)) for line in self._read(name).split("\n") if line]
+            return [model.model_validate(json.loads(line)) for line in self.text_of(name).split("\n") if line]
         except ValueError as error:
             raise DaydreamError(f"{self.private / name} is damaged: {error}") from error
 
@@ -115,32 +122,6 @@ class Run:
 
     def outcomes(self) -> list[Outcome]:
         return self.read("outcomes.jsonl", Outcome)
-
-    def freeze(self, corpus: Corpus) -> None:
-        """Later stages read only this copy, so the source may change meanwhile."""
-        texts = self.private / "snapshot" / "docs"
-        texts.mkdir(parents=True)
-        for doc in corpus:
-            (texts / _file_name(doc.id)).write_bytes(doc.text.encode())
-        facts = {"n_docs": len(corpus), "corpus_sha256": digest(*sorted(doc.sha for doc in corpus))}
-        manifest = facts | {"format": FORMAT, "across_groups": corpus.across_groups, "docs": [*map(_entry, corpus)]}
-        for folder, seen in self._views(manifest):
-            write_text(folder / _MANIFEST, json.dumps(seen, indent=2, sort_keys=True) + "\n")
-        self.record(**facts, frozen=_seal(manifest))
-
-    def corpus(self) -> Corpus:
-        """The frozen documents. Fails, naming the note, if they are no longer those of the manifest."""
-        manifest = json.loads(self._read(_MANIFEST))
-        files = {file.name: file for file in (self.private / "snapshot" / "docs").glob("*.md")}
-        docs = [self._thaw(entry, files.pop(_file_name(entry["id"]), None)) for entry in manifest["docs"]]
-        if files:
-            raise self._changed(f"{min(files)} is not in its manifest")
-        if _seal(manifest) != self.metadata["frozen"]:
-            raise self._changed("its manifest was edited")
-        return Corpus(docs, across_groups=manifest["across_groups"])
-
-    def drop_frozen_texts(self) -> None:
-        shutil.rmtree(self.private / "snapshot" / "docs", ignore_errors=True)
 
     @property
     def _apart(self) -> Path:
@@ -152,24 +133,6 @@ class Run:
         created = _now().isoformat(timespec="seconds")
         self._save_metadata({"format": FORMAT, "run_id": self.id, "created": created, "anonymised": anonymise})
         return self
-
-    def _thaw(self, entry: Row, file: Path | None) -> Doc:
-        if not file:
-            raise self._changed(f"{entry['name']} is gone")
-        text = file.read_bytes().decode(errors="replace")
-        if digest(text) != entry["text_sha256"]:
-            raise self._changed(f"{entry['name']} was edited")
-        where = entry["path"], entry["group"], tuple(entry["links"]), entry["url"]
-        return Doc(entry["id"], entry["name"], text, entry["sha256"], *where)
-
-    def _changed(self, how: str) -> DaydreamError:
-        return DaydreamError(f"The documents frozen in {self.private / 'snapshot'} have changed: {how}.")
-
-    def _read(self, name: str) -> str:
-        try:
-            return (self.private / name).read_text(encoding="utf-8")
-        except FileNotFoundError as error:
-            raise DaydreamError(f"The run at {self.private} has no {name}. Run the stage before this one.") from error
 
     def _save_metadata(self, metadata: Row) -> None:
         for folder, seen in self._views(metadata):
@@ -199,18 +162,3 @@ def _shareable(data: Any) -> Any:
     if isinstance(data, list):
         return [_shareable(row) for row in data]
     return {key: _shareable(value) if key == "docs" else value for key, value in data.items() if key in _SHAREABLE}
-
-
-def _entry(doc: Doc) -> Row:
-    entry = asdict(doc) | {"sha256": doc.sha, "text_sha256": digest(doc.text), "words": len(doc.text.split())}
-    return {key: value for key, value in entry.items() if key not in ("text", "sha")}
-
-
-def _seal(manifest: Mapping[str, Any]) -> str:
-    return digest(*(f"{entry['id']} {entry['text_sha256']}" for entry in manifest["docs"]))
-
-
-def _file_name(doc_id: str) -> str:
-    """Another package's ids may be paths, or differ only in letter case."""
-    is_plain = re.fullmatch(r"[a-z0-9][a-z0-9.-]{0,80}", doc_id)
-    return f"{doc_id if is_plain else digest(doc_id)[:32]}.md"

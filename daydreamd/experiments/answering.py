@@ -10,6 +10,7 @@ from daydreamd.core.cards import Card
 from daydreamd.core.duplicates import mark_duplicates, stated
 from daydreamd.core.records import Outcome, Unit
 from daydreamd.core.run import Row
+from daydreamd.core.snapshot import frozen_corpus
 from daydreamd.eval.gold import bridge_of, frozen_gold
 from daydreamd.eval.match import judge, match_prompts
 from daydreamd.eval.results import Criticism, Repeat, by_unit
@@ -49,7 +50,7 @@ def critic(bench: Bench) -> Row:
 def dupgate(bench: Bench) -> Row:
     """Each arm is a night of its own, so that none loses an answer to another that had it too."""
     run, threshold = bench.run, bench.setup.config.dupgate_threshold
-    made, corpus, units = by_unit(run, "generations", Outcome), run.corpus(), run.units()
+    made, corpus, units = by_unit(run, "generations", Outcome), frozen_corpus(run), run.units()
     kept = {name: made[name] for name, row in by_unit(run, "critic", Criticism).items() if row.verdict == "keep"}
     claims = [card.claim for card in run.read("cards.jsonl", Card)]
     for arm in {unit.arm for unit in units}:

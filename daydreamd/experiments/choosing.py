@@ -10,6 +10,7 @@ import numpy as np
 from daydreamd.core.cards import Card, card_vectors, in_content_order, model_cards, sentence_cards
 from daydreamd.core.records import BANDS
 from daydreamd.core.run import Row
+from daydreamd.core.snapshot import frozen_corpus
 from daydreamd.errors import DaydreamError
 from daydreamd.eval.gold import Gold, frozen_gold
 from daydreamd.experiments.bench import Bench
@@ -20,7 +21,7 @@ _VECTORS = "embeddings.npy"
 
 
 def cards(bench: Bench) -> Row:
-    docs = in_content_order(bench.run.corpus()) if bench.setup.needs_cards else []
+    docs = in_content_order(frozen_corpus(bench.run)) if bench.setup.needs_cards else []
     model = bench.setup.config.models.cards
     if model == SENTENCES or not docs:
         made = list(map(sentence_cards, docs))
@@ -37,7 +38,7 @@ def embed(bench: Bench) -> Row:
 
 
 def sample(bench: Bench) -> Row:
-    run, corpus, gold = bench.run, bench.run.corpus(), frozen_gold(bench.run)
+    run, corpus, gold = bench.run, frozen_corpus(bench.run), frozen_gold(bench.run)
     deck = Deck(run.read("cards.jsonl", Card), np.load(run.private / _VECTORS), corpus)
     if bench.setup.needs_cards and len(deck.claims) < 2:
         raise DaydreamError(f"Fewer than two notes have cards. The replies are in {run.private / 'responses'}.")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from daydreamd.core.ingest import Corpus
 from daydreamd.core.progress import Progress, unreported
 from daydreamd.core.run import Row, Run
+from daydreamd.core.snapshot import freeze, frozen_corpus
 from daydreamd.errors import DaydreamError
 from daydreamd.eval.blind import seal
 from daydreamd.eval.gold import Gold, freeze_gold
@@ -42,7 +43,7 @@ def snapshot(setup: Setup, corpus: Corpus, gold: Gold | None) -> Run:
     """A run is for publishing, so nothing in it says where its files were."""
     config = setup.config
     run = Run.create_in(config.run_root / config.audience, config.slug, config.anonymised)
-    run.freeze(Corpus((replace(doc, url=None) for doc in corpus), across_groups=corpus.across_groups))
+    freeze(run, Corpus((replace(doc, url=None) for doc in corpus), across_groups=corpus.across_groups))
     freeze_gold(run, gold)
     written = config.model_dump(mode="json", exclude={"run_root": True, "embedder": True, "corpus": {"path"}})
     run.record(config=written, kind=config.corpus.kind, visibility=config.audience, seed=config.seed)
@@ -66,7 +67,7 @@ def run_stage(run: Run, setup: Setup, name: str, progress: Progress = unreported
     _undo(run, name)
     bench = Bench(name, run, setup, progress)
     counts = STAGES[name].work(bench)
-    run.corpus()  # fails if the frozen notes changed meanwhile
+    frozen_corpus(run)  # fails if the frozen notes changed meanwhile
     _finish(run, name, bench.facts | {"counts": counts})
     return counts
 

@@ -1,0 +1,73 @@
+"""The documents that a run froze, and the manifest that pins them."""
+
+import json
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from daydreamd.core.ingest import Corpus, Doc
+from daydreamd.core.run import Row, Run
+from daydreamd.errors import DaydreamError
+from daydreamd.storage import FORMAT, digest
+
+_MANIFEST = "snapshot/manifest.json"
+
+
+def freeze(run: Run, corpus: Corpus) -> None:
+    """Later stages read only this copy, so the source may change meanwhile."""
+    texts = run.private / "snapshot" / "docs"
+    texts.mkdir(parents=True)
+    for doc in corpus:
+        (texts / _file_name(doc.id)).write_bytes(doc.text.encode())
+    facts = {"n_docs": len(corpus), "corpus_sha256": digest(*sorted(doc.sha for doc in corpus))}
+    manifest = facts | {"format": FORMAT, "across_groups": corpus.across_groups, "docs": [*map(_entry, corpus)]}
+    run.write_json(_MANIFEST, manifest)
+    run.record(**facts, frozen=_seal(manifest))
+
+
+def frozen_corpus(run: Run) -> Corpus:
+    """The frozen documents. Fails, naming the note, if they are no longer those of the manifest."""
+    manifest = json.loads(run.text_of(_MANIFEST))
+    files = {file.name: file for file in (run.private / "snapshot" / "docs").glob("*.md")}
+    docs = [_thaw(run, entry, files.pop(_file_name(entry["id"]), None)) for entry in manifest["docs"]]
+    if files:
+        raise _changed(run, f"{min(files)} is not in its manifest")
+    if _seal(manifest) != run.metadata["frozen"]:
+        raise _changed(run, "its manifest was edited")
+    return Corpus(docs, across_groups=manifest["across_groups"])
+
+
+def drop_frozen_texts(run: Run) -> None:
+    shutil.rmtree(run.private / "snapshot" / "docs", ignore_errors=True)
+
+
+def _thaw(run: Run, entry: Row, file: Path | None) -> Doc:
+    if not file:
+        raise _changed(run, f"{entry['name']} is gone")
+    text = file.read_bytes().decode(errors="replace")
+    if digest(text) != entry["text_sha256"]:
+        raise _changed(run, f"{entry['name']} was edited")
+    where = entry["path"], entry["group"], tuple(entry["links"]), entry["url"]
+    return Doc(entry["id"], entry["name"], text, entry["sha256"], *where)
+
+
+def _changed(run: Run, how: str) -> DaydreamError:
+    return DaydreamError(f"The documents frozen in {run.private / 'snapshot'} have changed: {how}.")
+
+
+def _entry(doc: Doc) -> Row:
+    entry = asdict(doc) | {"sha256": doc.sha, "text_sha256": digest(doc.text), "words": len(doc.text.split())}
+    return {key: value for key, value in entry.items() if key not in ("text", "sha")}
+
+
+def _seal(manifest: Mapping[str, Any]) -> str:
+    return digest(*(f"{entry['id']} {entry['text_sha256']}" for entry in manifest["docs"]))
+
+
+def _file_name(doc_id: str) -> str:
+    """Another package's ids may be paths, or differ only in letter case."""
+    is_plain = re.fullmatch(r"[a-z0-9][a-z0-9.-]{0,80}", doc_id)
+    return f"{doc_id if is_plain else digest(doc_id)[:32]}.md"
