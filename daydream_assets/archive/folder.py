@@ -33,24 +33,27 @@ class RunFolder:
         self._path, self._boundary = path, boundary
         try:
             self._entries = {entry.name: entry for entry in os.scandir(path)}
-            if "deep" in self._entries:
-                self._entries |= {f"deep/{entry.name}": entry for entry in os.scandir(self._confined("deep"))}
         except OSError as error:
             raise DamagedRun(f"its folder cannot be read: {error}") from error
+        self._deep = self._enter("deep")
 
     def has(self, name: str) -> bool:
         return name in self._entries
 
     def stamp(self, names: Iterable[str]) -> list[tuple[str, int, int]]:
         """Changes whenever one of these files, or a stack's records, does."""
-        present = [name for name in names if name in self._entries] + sorted(self._stack_files())
+        present = [*filter(self.has, names), *sorted(self._stack_files())]
         return [(name, (stat := self._stat(name)).st_size, stat.st_mtime_ns) for name in present]
 
     def manifest(self) -> dict[str, Any]:
         return self._json(MANIFEST, formats.Manifest).columns()
 
-    def trajectory(self, kind: type[T]) -> T:
-        return self._json(TRAJECTORY, kind, MAX_TRAJECTORY_MB)
+    def trajectory(self, kind: type[T], name: str = TRAJECTORY) -> T:
+        return self._json(name, kind, MAX_TRAJECTORY_MB)
+
+    def trajectory_names(self) -> list[str]:
+        """The run's own, then its subagents'. They are found by listing, so no reference in a file is followed."""
+        return [TRAJECTORY, *sorted(name for name in self._enter("trajectories") if name.endswith(".json"))]
 
     def review(self) -> str | None:
         return next((self.text(name) for name in REVIEWS if self.has(name)), None)
@@ -97,8 +100,17 @@ class RunFolder:
         manifest["code_context"] = {**(manifest.get("code_context") or {}), "base_sha": sha}
         write_whole(Path(self._path, MANIFEST), json.dumps(manifest, indent=2).encode())
 
+    def _enter(self, subfolder: str) -> list[str]:
+        try:
+            entries = os.scandir(self._confined(subfolder).path) if self.has(subfolder) else ()
+        except OSError as error:
+            raise DamagedRun(f"{subfolder} cannot be read: {error.strerror}") from error
+        found = {f"{subfolder}/{entry.name}": entry for entry in entries}
+        self._entries |= found
+        return list(found)
+
     def _stack_files(self) -> dict[str, str]:
-        return {name: match[1] for name in self._entries if (match := STACK_RECORDS.fullmatch(name))}
+        return {name: match[1] for name in self._deep if (match := STACK_RECORDS.fullmatch(name))}
 
     def _json(self, name: str, kind: type[T], max_mb: int = MAX_FILE_MB) -> T:
         try:
@@ -121,12 +133,12 @@ class RunFolder:
 
     def _stat(self, name: str) -> os.stat_result:
         try:
-            return self._entries[name].stat()
+            return self._confined(name).stat()
         except OSError as error:
             raise DamagedRun(f"{name} cannot be read: {error.strerror}") from error
 
-    def _confined(self, name: str) -> str:
+    def _confined(self, name: str) -> os.DirEntry[str]:
         entry = self._entries[name]
         if entry.is_symlink() and not Path(entry.path).resolve().is_relative_to(self._boundary):
             raise DamagedRun(f"{name} is a link that leads out of the archive")
-        return entry.path
+        return entry

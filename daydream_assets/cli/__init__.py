@@ -1,11 +1,11 @@
 """The `daydream` command. Each subcommand imports its stage only when it runs, so that the others start quickly."""
 
+import gc
 import sys
-from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Parameter
 
-from daydream_assets.cli import build, demo, explain, harvest, label, ui
+from daydream_assets.cli import build, demo, explain, harvest, label, ui, verify
 from daydream_assets.cli.terminal import BAD_USAGE, FAILED, INTERRUPTED, note, usage_problem
 from daydream_assets.errors import DaydreamError
 
@@ -17,14 +17,13 @@ NOT_THE_REVIEWER = (
 app = App(
     name="daydream",
     help="Turn archived Daydream code reviews into training corpora.",
-    version=lambda: version("daydream-assets"),
     default_parameter=Parameter(negative=()),
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
 corpus = App(name="corpus", help="Find out what became of each review, label it, and build a corpus.")
 app.command(corpus)
-for command in (harvest.harvest, label.label, build.build, explain.explain):
+for command in (harvest.harvest, label.label, build.build, explain.explain, build.export, build.report, verify.verify):
     corpus.command(command)
 app.command(demo.demo)
 app.command(ui.ui)
@@ -48,4 +47,5 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # the stages make many objects and few cycles
     sys.exit(run(sys.argv[1:]))
