@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from daydreamd.core.links import resolve_links
 from daydreamd.core.markdown import Note, parse_note
 from daydreamd.core.words import words
 from daydreamd.errors import DaydreamError
-from daydreamd.storage import digest, read_text
+from daydreamd.storage import NOT_UTF8, NotUtf8, digest, read_text
 
 __all__ = ["DEFAULT_EXCLUDES", "Corpus", "Doc", "Skipped", "load_markdown_folder"]
 
@@ -56,6 +57,12 @@ class Corpus(list[Doc]):
         else:
             self.append(doc)
 
+    def require_pairs(self, source: Path) -> None:
+        if len(self) < 2:
+            rules = Counter(skipped.rule for skipped in self.skipped)
+            left_out = "".join(f" Left out, {count}: {rule}." for rule, count in rules.items())
+            raise DaydreamError(f"A pair needs two notes, and {source} has {len(self)}.{left_out}")
+
 
 class Unusable(Exception):
     """One file is left out, for the reason given."""
@@ -90,6 +97,8 @@ def read_file(root: Path, name: str, exclusions: Exclusions) -> str:
         text = read_text(file)
     except OSError as error:
         raise Unusable(f"cannot be read: {error.strerror}") from error
+    except NotUtf8 as error:
+        raise Unusable(NOT_UTF8) from error
     if "\0" in text:
         raise Unusable("is not text")
     if MORNING_MARKER.search(text):

@@ -5,7 +5,7 @@ import dagster as dg
 import pytest
 import yaml
 
-from daydream_assets.defs.dreams import night_definitions
+from daydream_assets.defs.dreams import dream_definitions
 from daydream_assets.defs.dreams.resources import dream_options
 from daydream_assets.defs.settings import load_settings
 from daydreamd.errors import DaydreamError
@@ -16,7 +16,7 @@ def settings(tmp_path, monkeypatch):
     def save(**vaults):
         (tmp_path / "settings.yaml").write_text(yaml.safe_dump({"vaults": vaults}))
         monkeypatch.setenv("DAYDREAM_SETTINGS", str(tmp_path / "settings.yaml"))
-        return night_definitions(load_settings().vaults)
+        return dream_definitions(load_settings().vaults)
 
     return save
 
@@ -31,12 +31,13 @@ def test_with_no_settings_a_launch_chooses_the_adapter_and_backend(vault, tmp_pa
     config = {"adapter": {"kind": "obsidian", "path": str(vault)}, "backend": {"kind": "fake"}}
     config["night"] = {"n": 2, "embedder": "none"}
     resources = {name: {"config": fields} for name, fields in config.items()}
-    made = launch(night_definitions(load_settings().vaults), "2026-03-01|default", {"resources": resources})
+    made = launch(dream_definitions(load_settings().vaults), "2026-03-01|default", {"resources": resources})
     assert list(made) == ["notes", "pairs", "connections", "morning"]
     assert (made["notes"]["notes"], made["pairs"]["pairs"], made["connections"]["survivor"]) == (12, 2, 2)
     assert made["morning"]["morning"] == (tmp_path / "morning.md").read_text()
 
 
+@pytest.mark.filterwarnings("error:Non-compliant tag keys")
 def test_the_schedule_starts_stopped_and_keeps_every_option(settings, vault, model, tmp_path):
     options = {"backend": "openrouter", "model": "m", "critic": False, "exclude": ["subject0"], "n": 2}
     defs = settings(work={"path": "vault", "embedder": "none", "at": "1:30", "timezone": "Asia/Tokyo", **options})
