@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from daydreamd.adapters import load_corpus
-from daydreamd.backends import Provider, load_backend
-from daydreamd.cli.output import progress_bars, say, show
+from daydreamd.backends import load_backend
+from daydreamd.cli.output import dollars, progress_bars, say, show
+from daydreamd.cli.sources import announce
 from daydreamd.core import night
 from daydreamd.core.asking import choose_models, estimate
 from daydreamd.core.ingest import Corpus
@@ -17,42 +18,33 @@ from daydreamd.errors import DaydreamError
 
 def preview(options: Dream, as_json: bool = False) -> None:
     provider = load_backend(options.backend)
-    corpus = _load(options, provider)
-    for name, rule in corpus.skipped:
-        say(f"Excluded {name}: {rule}")
-    night.require_pairs(corpus, options)
+    corpus = load_corpus(options.kind, options.path, options.exclude)
+    announce(corpus, options.exclude, provider, every_exclusion=True)
+    corpus.require_pairs(options.path)
     with progress_bars() as progress:
         units = night.plan(corpus, options, provider, progress)
     total = estimate(units, options, provider)
     for row, unit in zip(_rows(units, corpus), units, strict=True):
         line = f"{row['rank']:>3}  {row['score']:5.2f}  {row['note_a']}  +  {row['note_b']}"
         show(json.dumps(row | {"estimated_cost_usd": estimate([unit], options, provider)}) if as_json else line)
-    price = "unknown" if total is None else f"${total:.2f}"
-    (say if as_json else show)(f"{len(units)} pairs. Estimated cost: {price}. Budget: ${options.budget_usd:g}.")
+    (say if as_json else show)(
+        f"{len(units)} pairs. Estimated cost: {dollars(total)}. Budget: ${options.budget_usd:g}."
+    )
 
 
 def run(options: Dream, as_json: bool = False) -> None:
     provider = load_backend(options.backend)
     choose_models(options, provider)
-    corpus = _load(options, provider)
+    corpus = load_corpus(options.kind, options.path, options.exclude)
+    announce(corpus, options.exclude, provider, every_exclusion=False)
     with progress_bars() as progress:
         made = night.dream(corpus, options, provider, progress)
     if as_json:
-        for row, outcome in zip(_rows(night.units_of(made.run), corpus), made.outcomes, strict=True):
+        for row, outcome in zip(_rows(made.run.units(), corpus), made.outcomes, strict=True):
             show(json.dumps(row | outcome.model_dump()))
     (say if as_json else show)(_summary(made, options))
     if failure := night.failure(made.outcomes):
         raise DaydreamError(failure)
-
-
-def _load(options: Dream, provider: Provider) -> Corpus:
-    corpus = load_corpus(options.kind, options.path, options.exclude)
-    say(f"{len(corpus)} notes, {len(corpus.skipped)} excluded. Text goes to {provider.destination}.")
-    rules = {skipped.rule for skipped in corpus.skipped}
-    for pattern in options.exclude:
-        if f"matches {pattern}" not in rules:
-            say(f"The exclusion {pattern!r} held back no note.")
-    return corpus
 
 
 def _rows(units: list[Unit], corpus: Corpus) -> list[dict[str, Any]]:
