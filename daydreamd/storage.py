@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from daydreamd.errors import DaydreamError
+from daydreamd.files import write_whole
 
 FORMAT = 1
 NOT_UTF8 = "is not UTF-8: save it in that encoding"
@@ -44,9 +45,7 @@ def read_text(path: Path) -> str:
 def write_text(path: Path, text: str) -> None:
     """Readers, and whoever comes after a crash, see the old file or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    draft.write_bytes(text.encode(errors="replace"))
-    draft.replace(path)
+    write_whole(path, text.encode(errors="replace"), draft=uuid.uuid4().hex)
 
 
 def check_format(found: object, path: Path) -> None:

@@ -14,9 +14,9 @@ from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.evidence import Comment
 from daydream_assets.options import JudgeOptions
 from daydream_assets.privacy import MENTION, without_handles
-from daydream_assets.progress import Progress
 from daydreamd.backends import Budget, Caller, load_backend
 from daydreamd.core import prompts
+from daydreamd.progress import Progress
 from daydreamd.redaction import redact
 from daydreamd.storage import digest
 

@@ -21,8 +21,8 @@ from daydream_assets.errors import DamagedRun
 from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import PullKey
 from daydream_assets.harvest.store import Store, open_store
-from daydream_assets.progress import Progress, quiet, tracked
 from daydream_assets.times import parse_time
+from daydreamd.progress import Progress, tracked, unreported
 
 if TYPE_CHECKING:
     from daydream_assets.annotation.judge import Judge
@@ -49,7 +49,7 @@ def annotate(
     judge: "Judge | None" = None,
     *,
     dry_run: bool = False,
-    progress: Progress = quiet,
+    progress: Progress = unreported,
 ) -> Annotated:
     """Other runs change too when these bear on them: through their prior, a shared pull request or a licence."""
     with open_store(archive) as store, archive.lock(unless=dry_run):

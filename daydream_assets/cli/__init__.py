@@ -6,8 +6,9 @@ import sys
 from cyclopts import App, CycloptsError, Parameter
 
 from daydream_assets.cli import build, demo, explain, harvest, label, ui, verify
-from daydream_assets.cli.terminal import BAD_USAGE, FAILED, INTERRUPTED, note, usage_problem
+from daydream_assets.cli.common import BAD_USAGE, FAILED, INTERRUPTED, usage_problem
 from daydream_assets.errors import DaydreamError
+from daydreamd.terminal import say
 
 NOT_THE_REVIEWER = (
     "This `daydream` builds training corpora from Daydream's archive; it is not the reviewer. Its commands are "
@@ -33,14 +34,14 @@ def run(arguments: list[str]) -> int:
     """Returns the exit status."""
     try:
         if arguments and arguments[0] not in app:
-            note(f"Error: there is no command {arguments[0]!r}. {NOT_THE_REVIEWER}")
+            say(f"Error: there is no command {arguments[0]!r}. {NOT_THE_REVIEWER}")
             return BAD_USAGE
         return app(arguments, exit_on_error=False, print_error=False) or 0
     except CycloptsError as error:
-        note(f"Error: {usage_problem(error)}")
+        say(f"Error: {usage_problem(error)}")
         return BAD_USAGE
     except (DaydreamError, OSError) as error:
-        note(f"Error: {error}")
+        say(f"Error: {error}")
         return FAILED
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -3,10 +3,11 @@
 import json
 from typing import TYPE_CHECKING, Annotated
 
-from daydream_assets.cli.terminal import FLAT, AsJson, Where, note, note_failures, progress_bars, show
+from daydream_assets.cli.common import FLAT, AsJson, Where, note_failures
 from daydream_assets.corpus.lineage import Counts
 from daydream_assets.corpus.options import BuildOptions, ExportOptions, ReportOptions
 from daydream_assets.options import ArchiveOptions
+from daydreamd.terminal import progress_bars, say, show
 
 if TYPE_CHECKING:
     from daydream_assets.corpus.build import Built
@@ -81,11 +82,11 @@ def _report(built: "Built", ending: str, *, as_json: bool) -> None:
 
 def _note_gaps(counts: Counts) -> None:
     if counts.only_other_labeler:
-        note(
+        say(
             f"Runs with outcomes only from Daydream's own harvest, which are ignored: {counts.only_other_labeler}. "
             "Run `daydream corpus harvest`, or take them as they are with --any-labeler."
         )
     if counts.repository_not_looked_up:
-        note(f"Records whose repository's licence and parent were never looked up: {counts.repository_not_looked_up}.")
+        say(f"Records whose repository's licence and parent were never looked up: {counts.repository_not_looked_up}.")
     if counts.redactions:
-        note(f"Secrets redacted: {counts.redactions}.")
+        say(f"Secrets redacted: {counts.redactions}.")

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from daydream_assets.cli.build import show_counts
-from daydream_assets.cli.terminal import note, show
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
+from daydreamd.terminal import say, show
 
 if TYPE_CHECKING:
     from daydream_assets.archive import Archive
@@ -30,7 +30,7 @@ def demo(*, folder: Annotated[Path, Parameter(name="--dir")] = Path("data/demo")
     _make_sample(root)
     where = ArchiveOptions(archive_dir=str(root / "archive"), cache_dir=str(root / "cache"))
     archive, out = Archive(where), str(root / "corpus" / "daydream.jsonl")
-    note("Running harvest, annotation, label, training_record, corpus and lineage in Dagster…")
+    say("Running harvest, annotation, label, training_record, corpus and lineage in Dagster…")
     chosen = {"archive": where, "github": GitHubOptions(github_recording=str(root / "github"))}
     with instance.enter_home(root / "dagster", chosen, out) as dagster:
         lineage = tour.materialize_everything(dagster, archive, out)

@@ -1,9 +1,11 @@
+import json
 import textwrap
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from daydream_assets.cli.terminal import AsJson, Where, show
+from daydream_assets.cli.common import AsJson, Where
 from daydream_assets.options import ArchiveOptions
+from daydreamd.terminal import show
 
 if TYPE_CHECKING:
     from daydream_assets.annotation.values import Annotation, Reward
@@ -24,7 +26,7 @@ def explain(prefix: str, /, *, where: Where = None, as_json: AsJson = False) -> 
 
     archive = Archive(where or ArchiveOptions())
     found = explanation.explain(archive, archive.find(prefix))
-    show(msgspec.json.encode(found).decode() if as_json else "\n".join(_lines(found)))
+    show(json.dumps(msgspec.to_builtins(found)) if as_json else "\n".join(_lines(found)))
 
 
 def finding_lines(annotation: "Annotation", threads: "Mapping[str, Thread] | None" = None) -> Iterator[str]:

@@ -1,8 +1,9 @@
 import json
 from typing import TYPE_CHECKING, Annotated
 
-from daydream_assets.cli.terminal import FAILED, FLAT, INTERRUPTED, AsJson, Where, note, note_failures, progress_bars
+from daydream_assets.cli.common import FAILED, FLAT, INTERRUPTED, AsJson, Where, note_failures
 from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, SweepOptions
+from daydreamd.terminal import progress_bars, say
 
 if TYPE_CHECKING:
     from daydream_assets.annotation.sweep import Sweep
@@ -34,7 +35,7 @@ def harvest(
     archive = Archive(where or ArchiveOptions())
     sessions = [each for each in archive.session_ids() if each.startswith(session or "")]
     if session and not sessions:
-        note(f"No run in {archive.root} has a session id that starts with {session!r}.")
+        say(f"No run in {archive.root} has a session id that starts with {session!r}.")
     with progress_bars() as progress:
         refresh = bool(options and options.refresh)
         harvester = Harvester(archive, github or GitHubOptions(), clones or CloneOptions(), refresh, dry_run, progress)
@@ -59,9 +60,9 @@ def _run_until_interrupted(sweep: "Sweep") -> bool:
 def _report(sweep: "Sweep", *, as_json: bool) -> None:
     note_failures(sweep.errors)
     for remark in (*sweep.harvested.visibility_hint(), *(sweep.judge.remarks() if sweep.judge else ())):
-        note(remark)
+        say(remark)
     if sweep.harvested.stopped:
-        note(f"The sweep stopped early and kept what it had done: {sweep.harvested.stopped}.")
+        say(f"The sweep stopped early and kept what it had done: {sweep.harvested.stopped}.")
     details = {
         "failures": sweep.errors,
         "not_visible_in": sweep.harvested.not_visible,

@@ -1,10 +1,11 @@
 import json
 from typing import TYPE_CHECKING
 
+from daydream_assets.cli.common import BAD_USAGE, AsJson, Where
 from daydream_assets.cli.explain import finding_lines
-from daydream_assets.cli.terminal import BAD_USAGE, AsJson, Where, note, show
 from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.options import ArchiveOptions
+from daydreamd.terminal import say, show
 
 if TYPE_CHECKING:
     from daydream_assets.archive import Archive
@@ -32,7 +33,7 @@ def label(
     from daydream_assets.archive import Archive
 
     if (prefix is None, outcome is None) != (review, review):
-        note("Error: give a session prefix with --outcome, or --review alone.")
+        say("Error: give a session prefix with --outcome, or --review alone.")
         return BAD_USAGE
     archive = Archive(where or ArchiveOptions())
     if prefix is not None and outcome:

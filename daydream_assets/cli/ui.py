@@ -5,9 +5,10 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from daydream_assets.cli.terminal import FLAT, Where, note
+from daydream_assets.cli.common import FLAT, Where
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
+from daydreamd.terminal import say
 
 
 def ui(
@@ -41,7 +42,7 @@ def ui(
         except DaydreamError as error:
             if print_home:
                 raise
-            note(str(error))
+            say(str(error))
     if print_home:
         print(folder)
     else:
@@ -49,6 +50,6 @@ def ui(
 
 
 def _serve(settings_file: Path, port: int) -> None:
-    note(f"Open http://127.0.0.1:{port} once it has started. The sensor and the schedules read {settings_file}.")
+    say(f"Open http://127.0.0.1:{port} once it has started. The sensor and the schedules read {settings_file}.")
     command = ["-m", "dagster", "dev", "-m", "daydream_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
     os.execv(sys.executable, [sys.executable, *command])

@@ -1,7 +1,8 @@
 import json
 from pathlib import Path
 
-from daydream_assets.cli.terminal import FAILED, AsJson, show
+from daydream_assets.cli.common import FAILED, AsJson
+from daydreamd.terminal import show
 
 
 def verify(folder: Path, /, *, as_json: AsJson = False) -> int:

@@ -13,12 +13,12 @@ from msgspec import Struct
 from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
 from daydream_assets.archive.formats import StepOutline, TrajectoryOutline, text_of
-from daydream_assets.batches import batched
 from daydream_assets.cache import DamagedEntry, Shelf, digest, open_cache
 from daydream_assets.corpus.record import CodeContext, Span
 from daydream_assets.corpus.stacks import stack_of
 from daydream_assets.errors import DamagedRun
-from daydream_assets.progress import Progress, quiet, tracked
+from daydreamd.batches import batched
+from daydreamd.progress import Progress, tracked, unreported
 from daydreamd.redaction import redact
 
 RUNS_A_WRITE = 200
@@ -45,7 +45,9 @@ class Bodies:
         self._archive = archive
         self._outlines, self._bodies = Shelf(db, "outlines", Outline), Shelf(db, "bodies", Body)
 
-    def prepare(self, runs: Collection[Run], progress: Progress = quiet) -> tuple[dict[str, Outline], dict[str, str]]:
+    def prepare(
+        self, runs: Collection[Run], progress: Progress = unreported
+    ) -> tuple[dict[str, Outline], dict[str, str]]:
         """Make those that are missing or stale. Returns the outlines, and why the other runs have none."""
         cached, outlines, errors = self._outlines.all(), {}, {}
         for batch in batched(tracked(runs, "Reading runs", progress), RUNS_A_WRITE):

@@ -16,7 +16,7 @@ from daydream_assets.corpus.replay import Replay
 from daydream_assets.corpus.rules import over_stack_cap
 from daydream_assets.corpus.selection import Selection
 from daydream_assets.corpus.snapshot import Snapshot
-from daydream_assets.progress import Progress, quiet, tracked
+from daydreamd.progress import Progress, tracked, unreported
 
 PREVIEW = 10
 
@@ -52,7 +52,9 @@ def write_schema_only(options: BuildOptions) -> Path:
 
 
 @again_if_cache_cleared
-def build(archive: Archive, options: BuildOptions, progress: Progress = quiet, *, with_lineage: bool = True) -> Built:
+def build(
+    archive: Archive, options: BuildOptions, progress: Progress = unreported, *, with_lineage: bool = True
+) -> Built:
     replay = Replay(options) if options.from_lineage else None
     options = replay.options if replay else options
     output = Output(options.out)

@@ -7,8 +7,8 @@ from daydream_assets.corpus.bodies import Bodies
 from daydream_assets.corpus.lineage import Counts, FileHash, Lineage, one_or_many, set_hash
 from daydream_assets.corpus.rules import RULES, dropping_rules
 from daydream_assets.corpus.snapshot import Snapshot
-from daydream_assets.progress import Progress
 from daydream_assets.times import now
+from daydreamd.progress import Progress
 
 NOT_RECORDED = {"out", "dry_run", "emit_schema_only", "from_lineage"}
 

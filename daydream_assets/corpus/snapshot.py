@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from daydream_assets.annotation.repositories import Repositories
 from daydream_assets.archive import Archive, Observation, Run
-from daydream_assets.batches import batched
 from daydream_assets.corpus.bars import Bars, Clearance
 from daydream_assets.corpus.options import Filters
 from daydream_assets.errors import DaydreamError
@@ -16,6 +15,7 @@ from daydream_assets.harvest.evidence import Repository
 from daydream_assets.labeling.standing import Standing, standings
 from daydream_assets.slugs import slug_key
 from daydream_assets.times import now, parse_time
+from daydreamd.batches import batched
 
 
 class _Sighting(msgspec.Struct, gc=False):

@@ -15,8 +15,8 @@ from daydream_assets.cache import digest
 from daydream_assets.defs import settings
 from daydream_assets.defs.internals import PooledSqliteEventLog
 from daydream_assets.errors import DaydreamError
-from daydream_assets.files import replacing
 from daydream_assets.options import Options, absolute
+from daydreamd.files import replacing
 
 PARTITIONS = "session"
 INSTANCE = {

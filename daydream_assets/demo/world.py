@@ -9,10 +9,10 @@ from daydream_assets.demo.folders import write_folder
 from daydream_assets.demo.repository import SampleRepository
 from daydream_assets.demo.review import SampleReview
 from daydream_assets.demo.scenes import Scene, scenes
-from daydream_assets.files import write_whole
 from daydream_assets.harvest.evidence import Repository
 from daydream_assets.harvest.github import recording
 from daydream_assets.options import ArchiveOptions
+from daydreamd.files import write_whole
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from daydream_assets.archive import Archive, Run
 from daydream_assets.archive.folder import FIX
-from daydream_assets.batches import batched
 from daydream_assets.cache import Shelf, again_if_cache_cleared, digest
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.harvest.claims import Review
@@ -23,8 +22,9 @@ from daydream_assets.harvest.github.recording import Recording
 from daydream_assets.harvest.github.server import Server
 from daydream_assets.harvest.store import Look, SeenRepository, Store, open_store
 from daydream_assets.options import CloneOptions, GitHubOptions, absolute
-from daydream_assets.progress import Progress, quiet
 from daydream_assets.times import now
+from daydreamd.batches import batched
+from daydreamd.progress import Progress, unreported
 
 RUNS_A_ROUND = 400  # bounds memory; each round costs a few requests beyond its pull requests' own
 LATE_REPLIES = timedelta(days=7)
@@ -58,7 +58,7 @@ class Harvester:
     clones: CloneOptions
     refresh: bool = False
     dry_run: bool = False
-    progress: Progress = quiet
+    progress: Progress = unreported
 
     @again_if_cache_cleared
     def harvest(self, sessions: Collection[str] | None) -> Harvested:

@@ -6,9 +6,9 @@ from typing import Annotated
 from cyclopts import Parameter
 from cyclopts.types import PositiveInt
 
-from daydreamd.cli.output import say, show
 from daydreamd.core.options import Dream, Options, read_config
 from daydreamd.errors import DaydreamError
+from daydreamd.terminal import say, show
 
 Flag = Annotated[bool, Parameter(negative=())]
 

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 from daydreamd.backends import load_backend
-from daydreamd.cli.output import dollars, progress_bars, say, show
 from daydreamd.cli.sources import announce
 from daydreamd.core.run import Run
 from daydreamd.errors import DaydreamError
@@ -14,6 +13,7 @@ from daydreamd.eval.report import TABLES, summary_in
 from daydreamd.experiments import preview as previews
 from daydreamd.experiments import stages
 from daydreamd.experiments.setup import Setup
+from daydreamd.terminal import dollars, progress_bars, say, show
 
 
 def preview(setup: Setup, as_json: bool, plot: Path | None) -> None:

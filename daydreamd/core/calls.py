@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from daydreamd.backends import BackendError, BudgetSpent, Caller, Completion, CutOff, Fatal, Provider, Transient
 from daydreamd.core import prompts
-from daydreamd.core.progress import Progress
 from daydreamd.core.records import Outcome, Usage
 from daydreamd.errors import DaydreamError
+from daydreamd.progress import Progress
 from daydreamd.storage import digest
 
 Item = TypeVar("Item")

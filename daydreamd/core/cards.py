@@ -13,9 +13,9 @@ from daydreamd.core.calls import Calls
 from daydreamd.core.embedding import Embedder, Vectors, embed_cached, unit_rows
 from daydreamd.core.ingest import Corpus, Doc
 from daydreamd.core.passages import passages
-from daydreamd.core.progress import Progress, unreported
 from daydreamd.core.records import Line
 from daydreamd.core.terms import counted, stems, tf_idf
+from daydreamd.progress import Progress, unreported
 from daydreamd.storage import digest
 
 _PART_CHARACTERS = 9000

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from daydreamd.core.progress import Progress, unreported
+from daydreamd.progress import Progress, unreported
 from daydreamd.storage import database, digest, home
 
 Vectors = NDArray[np.floating[Any]]

@@ -7,8 +7,8 @@ import numpy as np
 
 from daydreamd.core.embedding import Embedder, Vectors, embed_cached, unit_rows
 from daydreamd.core.passages import passages
-from daydreamd.core.progress import Progress
 from daydreamd.core.subjects import Indices
+from daydreamd.progress import Progress
 
 _BEST_MATCHES = 3
 

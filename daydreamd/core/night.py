@@ -19,13 +19,13 @@ from daydreamd.core.ledger import Ledger
 from daydreamd.core.morning import Morning
 from daydreamd.core.options import Dream
 from daydreamd.core.pairing import choose
-from daydreamd.core.progress import Progress, unreported
 from daydreamd.core.ranking import rank
 from daydreamd.core.records import Outcome, Unit
 from daydreamd.core.review import review_before_replacing
 from daydreamd.core.run import Run
 from daydreamd.core.snapshot import drop_frozen_texts, freeze, frozen_corpus
 from daydreamd.errors import DaydreamError
+from daydreamd.progress import Progress, unreported
 from daydreamd.storage import home, write_text
 
 NIGHTS_WITH_FROZEN_TEXTS = 7

@@ -8,10 +8,10 @@ from pydantic import BaseModel
 
 from daydreamd.backends import Budget, Caller, load_backend
 from daydreamd.core.calls import Calls, Item, Result, concurrently
-from daydreamd.core.progress import Progress
 from daydreamd.core.run import Row, Run
 from daydreamd.errors import DaydreamError
 from daydreamd.experiments.setup import Setup
+from daydreamd.progress import Progress
 
 MOST_ERRORS = 0.2
 _RESUME = "The answers so far are saved and cost nothing again. To go on, run it again; a spent budget needs raising."

@@ -8,7 +8,6 @@ from daydreamd.core.calls import price
 from daydreamd.core.cards import card_prompts, card_vectors, in_content_order, sentence_cards
 from daydreamd.core.generator import generator_prompt
 from daydreamd.core.ingest import Corpus
-from daydreamd.core.progress import Progress, unreported
 from daydreamd.core.records import Unit
 from daydreamd.eval.gold import Gold, bridge_of
 from daydreamd.eval.match import match_prompts
@@ -17,6 +16,7 @@ from daydreamd.eval.table import Table
 from daydreamd.experiments.config import SENTENCES
 from daydreamd.experiments.deck import Deck
 from daydreamd.experiments.setup import Setup
+from daydreamd.progress import Progress, unreported
 
 STAND_INS = "The notes' own sentences stand in for cards."
 

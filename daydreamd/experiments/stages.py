@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daydreamd.core.ingest import Corpus
-from daydreamd.core.progress import Progress, unreported
 from daydreamd.core.run import Row, Run
 from daydreamd.core.snapshot import freeze, frozen_corpus
 from daydreamd.errors import DaydreamError
@@ -19,6 +18,7 @@ from daydreamd.eval.results import Results
 from daydreamd.experiments import answering, choosing
 from daydreamd.experiments.bench import Bench
 from daydreamd.experiments.setup import Setup
+from daydreamd.progress import Progress, unreported
 
 
 class Stage(NamedTuple):

@@ -12,7 +12,7 @@ from dulwich.repo import Repo
 from daydream_assets.demo.repository import MAIN
 from daydream_assets.demo.stories import answered, populate
 from daydream_assets.demo.world import START
-from tests.benchmarks.measure import measure, yardstick
+from tests.benchmarks.measure import measure, row, yardstick
 from tests.corpus.team import HARVEST, Team, environment
 from tests.standin.server import GitHub
 
@@ -36,10 +36,8 @@ class Bench:
 
     def row(self, work, *arguments):
         asked = len(self.github.queries)
-        self.cost = cost = measure(arguments, self.environment, self.root)
-        requests = len(self.github.queries) - asked
-        in_units = f"{cost.wall / self.unit:.2f} / {cost.cpu / self.unit:.2f}" if self.unit else ""
-        return self.name, work, f"{cost.wall:.2f} / {cost.cpu:.2f}", in_units, f"{cost.megabytes:.0f}", requests or ""
+        self.cost = measure(arguments, self.environment, self.root)
+        return row(self.name, work, self.cost, self.unit, len(self.github.queries) - asked)
 
     def command(self, work, *arguments):
         return self.row(work, "-m", "daydream_assets", *arguments)
@@ -49,9 +47,9 @@ class Bench:
         return self.row(work, "-m", "dagster", "asset", "materialize", *select, *options)
 
     def harvest(self, truth):
-        row = self.command("harvest, first", *HARVEST, "--strict")
+        first = self.command("harvest, first", *HARVEST, "--strict")
         assert Team(self.github, self.root).labels() == truth
-        return row
+        return first
 
 
 @contextmanager
@@ -92,10 +90,10 @@ def assets(b, keys):
     b.environment["DAGSTER_HOME"] = str(home)
     yield b.materialize("four stages, one key", ",".join(STAGES), "--partition", keys[0])
     fixed, ranged = b.cost.cpu, keys[:MOST_KEYS]
-    row = b.materialize(
+    name, work, *costs = b.materialize(
         f"four stages, {len(ranged):,} keys", ",".join(STAGES), "--partition-range", f"{ranged[0]}...{ranged[-1]}"
     )
-    yield row[0], f"{row[1]}: {1000 * (b.cost.cpu - fixed) / len(ranged) / len(STAGES):.1f} ms a key an asset", *row[2:]
+    yield name, f"{work}: {1000 * (b.cost.cpu - fixed) / len(ranged) / len(STAGES):.1f} ms a key an asset", *costs
     for selection in ("sync", "corpus,lineage", "export", "report"):
         yield b.materialize(f"assets {selection}", selection)
     yield sensor_tick(b, new_runs)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 METER = """
 import json, os, subprocess, sys, time
 started = time.perf_counter()
-child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+child = subprocess.Popen(sys.argv[1:])
 _, status, used = os.wait4(child.pid, 0)
 print(json.dumps([status, time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss]))
 """
@@ -19,16 +19,23 @@ class Cost(NamedTuple):
     wall: float
     cpu: float
     megabytes: float
+    printed: str
 
 
 def measure(arguments, environment, cwd):
     """Of `python arguments`, with its children."""
     command = [sys.executable, "-S", "-c", METER, sys.executable, *map(str, arguments)]
     result = subprocess.run(command, env=os.environ | environment, cwd=cwd, capture_output=True, text=True, check=True)
-    status, wall, cpu, peak = json.loads(result.stdout)
+    printed, _, reading = result.stdout.rstrip().rpartition("\n")
+    status, wall, cpu, peak = json.loads(reading)
     if status:
         sys.exit(f"{arguments} failed:\n{result.stderr[-3000:]}")
-    return Cost(wall, cpu, peak / (2**20 if sys.platform == "darwin" else 2**10))
+    return Cost(wall, cpu, peak / (2**20 if sys.platform == "darwin" else 2**10), printed)
+
+
+def row(name, work, cost, unit=None, requests=0):
+    in_units = f"{cost.wall / unit:.2f} / {cost.cpu / unit:.2f}" if unit else ""
+    return name, work, f"{cost.wall:.2f} / {cost.cpu:.2f}", in_units, f"{cost.megabytes:.0f}", requests or ""
 
 
 def yardstick(archive):

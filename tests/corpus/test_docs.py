@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -21,6 +22,18 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 def shell_blocks(page):
     """Blocks marked `console` need a key or never end."""
     return re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def with_notes_and_no_model(script, root):
+    shutil.copytree(ROOT / "daydreamd/sample_notes", root / "home/notes")
+    shutil.copytree(ROOT / "experiments/ranked", root / "experiments/ranked")
+    config = "experiments/ranked/config.yaml"
+    if " RUN" in script:
+        script = f"daydreamd run-all {config}\n" + script.replace("RUN", "experiments/runs/*/*").replace(
+            "CONFIG", config
+        )
+    script = script.replace(" --backend fake", "")
+    return re.sub(r"daydreamd (dream|run-all) \S+", r"\g<0> --backend fake --embedder none", script)
 
 
 def option_tables():
@@ -44,11 +57,11 @@ def test_the_option_tables_are_the_codes():
     assert COMMANDS.read_text(encoding="utf-8") == commands_page()
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if shell_blocks(p) and p.parent.name != "daydreamd"], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", [p for p in PAGES if shell_blocks(p)], ids=lambda p: p.name)
 def test_a_pages_commands_run(team, world, page):
     script = "".join(shell_blocks(page)).replace("uv run ", "")
+    if "daydreamd" in script:
+        script = with_notes_and_no_model(script, team.root)
     populate(world, ["acme/shop"], runs=12, seed=1)
     team.harvest()
     if "data/demo" in script:

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from daydream_assets.demo.stories import answered, populate
-from daydream_assets.files import sha256_of
 from daydream_assets.times import now
+from daydreamd.files import sha256_of
 
 
 @pytest.fixture

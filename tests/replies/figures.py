@@ -1,8 +1,9 @@
 """How many of the sides taken are right, and how many of the replies with a side are found."""
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from daydreamd.eval.statistics import Rate
 
 
 class Figures(NamedTuple):
@@ -24,14 +25,8 @@ def figures_of(readings: Iterable[tuple[str | None, str]], sides: tuple[str, ...
     )
 
 
-def wilson_interval(hits: int, total: int, z: float = 1.96) -> tuple[float, float]:
-    centre = hits + z * z / 2
-    spread = z * math.sqrt(hits * (total - hits) / total + z * z / 4)
-    return (centre - spread) / (total + z * z), (centre + spread) / (total + z * z)
-
-
 def _share(hits: int, total: int) -> str:
     if not total:
         return "0/0"
-    low, high = wilson_interval(hits, total)
+    low, high = Rate(hits, total).wilson
     return f"{hits}/{total} = {hits / total:.1%} ({low:.1%} to {high:.1%})"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from daydream_assets.annotation.replies import side_of
 from daydream_assets.annotation.replies.model import WEIGHTS_FILE
 from tests.replies.examples import development_examples, written_examples
-from tests.replies.figures import figures_of, wilson_interval
+from tests.replies.figures import figures_of
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,3 @@ def test_reading_needs_no_numeric_library() -> None:
         "assert not {'numpy', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
-
-
-def test_wilson_interval() -> None:
-    assert wilson_interval(50, 100) == pytest.approx((0.404, 0.596), abs=0.001)

@@ -24,17 +24,17 @@ from daydream_assets.corpus.record import json_schema
 from daydream_assets.corpus.selection import Selection
 from daydream_assets.corpus.snapshot import Snapshot
 from daydream_assets.errors import DamagedRun, DaydreamError
-from daydream_assets.files import replacing, sha256_of, write_whole
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.options import absolute
-from daydream_assets.progress import Progress, quiet, tracked
+from daydreamd.files import replacing, sha256_of, write_whole
+from daydreamd.progress import Progress, tracked, unreported
 
 TEXT_FIELDS = {"prompt", "completion", "chosen", "rejected", "messages", "tools", "title", "body", "diff_hunk"}
 POSSIBLE_FILES = [f"{name}/{file}" for name in ROWS for file in (SCHEMA_FILE, *(f"{s}.jsonl" for s in SPLITS))]
 
 
 @again_if_cache_cleared
-def export(archive: Archive, options: ExportOptions, progress: Progress = quiet) -> Built:
+def export(archive: Archive, options: ExportOptions, progress: Progress = unreported) -> Built:
     folder = absolute(options.out)
     _refuse_others_files(folder)
     with open_bodies(archive) as bodies:

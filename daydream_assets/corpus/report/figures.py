@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from daydreamd.eval.statistics import Rate
+
 OUTCOMES = ("accepted", "contested", "rejected")
 MOST_GROUPS = 24
 Z = 1.96
@@ -57,6 +59,4 @@ def auc(scored: pl.DataFrame) -> Estimate | None:
 
 
 def wilson(hits: int, trials: int) -> Estimate:
-    centre = (hits + Z**2 / 2) / (trials + Z**2)
-    margin = Z * sqrt(hits * (trials - hits) / trials + Z**2 / 4) / (trials + Z**2)
-    return Estimate(hits / trials, centre - margin, centre + margin)
+    return Estimate(hits / trials, *Rate(hits, trials).wilson)

@@ -17,9 +17,9 @@ from daydream_assets.corpus.report import figures
 from daydream_assets.corpus.rules import LABEL_RULES, RULES
 from daydream_assets.corpus.selection import Selection
 from daydream_assets.corpus.snapshot import Snapshot
-from daydream_assets.files import write_whole
 from daydream_assets.options import absolute
-from daydream_assets.progress import Progress, quiet, tracked
+from daydreamd.files import write_whole
+from daydreamd.progress import Progress, tracked, unreported
 from daydreamd.redaction import redact
 
 FEWEST_TO_JUDGE = 10  # on either side; below it, the interval of the AUC means little
@@ -35,7 +35,7 @@ class Reported:
 
 
 @again_if_cache_cleared
-def report(archive: Archive, options: ReportOptions, progress: Progress = quiet) -> Reported:
+def report(archive: Archive, options: ReportOptions, progress: Progress = unreported) -> Reported:
     snapshot, path = Snapshot(archive, options), absolute(options.out)
     with open_bodies(archive) as bodies:
         counts = Selection(snapshot, bodies, progress).counts(0, 0)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from daydreamd.core.progress import Progress
+from daydreamd.progress import Progress, unreported
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -15,7 +15,7 @@ def say(message: str) -> None:
     _print(message, sys.stderr)
 
 
-def show(result: str) -> None:
+def show(result: str = "") -> None:
     _print(result, sys.stdout)
 
 
@@ -24,18 +24,21 @@ def dollars(amount: float | None) -> str:
 
 
 def _print(text: str, stream: TextIO) -> None:
-    """A note's name can hold escape codes, or letters that the terminal lacks."""
-    print(_CONTROL.sub("?", text).encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
+    """Users' text can hold escape codes, or letters that the terminal lacks."""
+    encoding = stream.encoding or "utf-8"
+    print(_CONTROL.sub("?", text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield unreported
+        return
     from rich import progress
     from rich.console import Console
 
-    console = Console(stderr=True)
     columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
-    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
         tasks: dict[str, progress.TaskID] = {}
 
         def report(task: str, done: int, total: int) -> None:

@@ -2,12 +2,12 @@ from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
-Progress = Callable[[str, int, int], None]  # what is being done, how much is done, of how much
+Progress = Callable[[str, int, int], None]  # the task, how much is done, and of how much
 REPORT_EVERY = 100
 
 
-def quiet(task: str, done: int, total: int) -> None:
-    pass
+def unreported(task: str, done: int, total: int) -> None:
+    """For callers with nobody watching."""
 
 
 def tracked(items: Collection[T], task: str, progress: Progress) -> Iterator[T]:

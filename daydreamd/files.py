@@ -7,19 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from daydream_assets.batches import batched
-from daydream_assets.errors import DaydreamError
+from daydreamd.batches import batched
+from daydreamd.errors import DaydreamError
 
 LINES_A_WRITE = 1_000
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write `path` whole or not at all. The caller holds a lock, since the temporary name is fixed.
+def replacing(path: Path, draft: str = "partial") -> Iterator[BinaryIO]:
+    """Write `path` whole or not at all.
 
-    A fixed name lets the next writer clear what a killed one left.
+    A fixed name for the draft lets the next writer clear what a killed one left. A caller with no lock names its own.
     """
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.{draft}")
     partial.unlink(missing_ok=True)
     try:
         with partial.open("xb", buffering=1 << 20) as file:
@@ -35,8 +35,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
+def write_whole(path: Path, content: bytes, draft: str = "partial") -> None:
+    with replacing(path, draft) as file:
         file.write(content)
 
 
