@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from daydream_assets.cli.build import show_counts
-from daydream_assets.cli.terminal import note, show
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
+from daydreamd.terminal import say, show
 
 if TYPE_CHECKING:
     from daydream_assets.archive import Archive
@@ -31,7 +31,7 @@ def demo(*, folder: Annotated[Path, Parameter(name="--dir")] = Path("data/demo")
     root = absolute(str(folder))
     _make_sample(root)
     where = ArchiveOptions(archive_dir=str(root / "archive"), cache_dir=str(root / "cache"))
-    note("Running harvest, annotation, label, training_record, corpus, lineage, export and report in Dagster…")
+    say("Running harvest, annotation, label, training_record, corpus, lineage, export and report in Dagster…")
     lineage = _materialize(root, where)
     example = _show_outcomes(Archive(where))
     if lineage:

@@ -7,9 +7,10 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from daydream_assets.cli.terminal import FLAT, Where, note
+from daydream_assets.cli.common import FLAT, Where
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
+from daydreamd.terminal import say
 
 HOST = "127.0.0.1"
 
@@ -45,11 +46,11 @@ def ui(
         except DaydreamError as error:
             if print_home:
                 raise
-            note(str(error))
+            say(str(error))
     if print_home:
         print(folder)
     else:
-        note(f"The sensor and the schedules read {settings.settings_path()}.")
+        say(f"The sensor and the schedules read {settings.settings_path()}.")
         _serve(port)
 
 
@@ -74,7 +75,7 @@ def _require_free(port: int) -> None:
 
 
 def _serve(port: int) -> None:
-    note(f"Once it has started, the asset graph is at http://{HOST}:{port}/asset-groups. Ctrl-C stops it.")
+    say(f"Once it has started, the asset graph is at http://{HOST}:{port}/asset-groups. Ctrl-C stops it.")
     command = ["dev", "-m", "daydream_assets.definitions", "--host", HOST, "--port", str(port)]
     quiet = ["-W", "ignore:Function `dev_command` is superseded"]  # by `dg`, which is another package
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a script's `&` ignores it, and Dagster then ignores `kill` too

@@ -16,9 +16,9 @@ from daydream_assets.defs import settings
 from daydream_assets.defs.internals import PooledSqliteEventLog
 from daydream_assets.defs.sites import require_team_extra, session_partitions_name
 from daydream_assets.errors import DaydreamError
-from daydream_assets.files import replacing
 from daydream_assets.options import Options, absolute
 from daydreamd.core.options import read_yaml
+from daydreamd.files import replacing
 
 INSTANCE = {
     "telemetry": {"enabled": False},
