@@ -1,23 +1,32 @@
-"""What is taken out of every text that leaves the archive: secrets, and the handles of the run's reviewers."""
+"""What is taken out of every text that leaves the archive: secrets, and the logins of the run's reviewers."""
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from daydreamd.redaction import MARK, redact
 
-MENTION = re.compile(r"@([A-Za-z0-9][\w-]*)")
-ANONYMOUS = "@reviewer"
+MENTION = re.compile(r"@[A-Za-z0-9][\w-]*")
+ANONYMOUS = "reviewer"
+NO_WORD = re.compile(r"(?=.*[A-Za-z])(?=.*[\d-]).{6,}")  # a login that cannot be mistaken for a word of the code
 LONGEST_LABELLED_SECRET = 300
 INT64 = range(-(2**63), 2**63)
 
 
-def without_handles(text: str, logins: Iterable[str]) -> str:
-    """Only @mentions: a bare login may as well be a word of the code."""
-    if "@" not in text:
-        return text
-    hidden = {login.lower() for login in logins}
-    return MENTION.sub(lambda mention: ANONYMOUS if mention[1].lower() in hidden else mention[0], text)
+def without_logins(text: str, logins: Iterable[str]) -> str:
+    for login in logins:
+        if login in text or "@" in text:
+            text = _uses_as_a_name(login).sub(rf"\g<1>{ANONYMOUS}", text)
+    return text
+
+
+@lru_cache(maxsize=1024)
+def _uses_as_a_name(login: str) -> re.Pattern[str]:
+    """Not as a decorator (`@pytest.fixture`), or as the owner of a repository."""
+    anywhere = r"|\\n|(?<![\w-])" if NO_WORD.fullmatch(login) else ""
+    before = rf"""(@|github\.com/|(?:login|author|user)\\?["']?:\s*\\?["']?{anywhere})"""
+    return re.compile(rf"{before}{re.escape(login)}(?![\w/(-]|\.\w)", re.IGNORECASE)
 
 
 class Scrubber:
@@ -29,7 +38,7 @@ class Scrubber:
     def text(self, text: str) -> str:
         clean, count = redact(text)
         self.redactions += count
-        return without_handles(clean, self._logins)
+        return without_logins(clean, self._logins)
 
     def json(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict):

@@ -33,7 +33,10 @@ def redact(text: str) -> Redacted:
 _KEY_HEADER = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_FOOTER = re.compile(rb"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_MATERIAL = re.compile(rb"[A-Za-z0-9+/]{16}")
-_KEY_LINES = re.compile(rb"(?:(?:[\s\"'>#*,-]|\\[nr])*+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): [\w,-]++))++")
+_LINE_START = (
+    rb"""(?:[\s"'>#*,-]|\\[nr])*+(?:(?:\S{1,200}?[-:])?\d{1,7}(?:[?:|-]|\s|\\t)\s*+)?"""  # as cat -n or grep do
+)
+_KEY_LINES = re.compile(rb"(?:%s(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): [\w,-]++))++" % _LINE_START)
 _LONGEST_KEY = 20_000
 
 

@@ -1,5 +1,6 @@
 """Whether a fix landed, as a whole and for each finding."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import inf
 
@@ -16,16 +17,18 @@ def fix_landed(hunks: Sequence[HunkFate]) -> bool | None:
 
 
 def hunks_by_finding(findings: Sequence[Finding], hunks: Sequence[HunkFate]) -> list[list[HunkFate]]:
-    """A hunk goes to the nearest finding in its file. One that is as near to two proves neither."""
+    """A hunk goes to the nearest finding in its file. In a tie, it goes to each that is alone on a changed line."""
     owned: list[list[HunkFate]] = [[] for _ in findings]
     for hunk in hunks:
         distances = {n: _distance(each, hunk) for n, each in enumerate(findings) if each.path == hunk.path}
         least = min(distances.values(), default=None)
         nearest = [n for n, distance in distances.items() if distance == least]
-        if len(nearest) == 1:
-            owned[nearest[0]].append(hunk)
+        lines = Counter(findings[n].line for n in nearest)
+        for n in nearest:
+            if len(nearest) == 1 or (least == 0 and lines[findings[n].line] == 1):
+                owned[n].append(hunk)
     return owned
 
 
 def _distance(finding: Finding, hunk: HunkFate) -> float:
-    return inf if finding.line is None else max(0, hunk.first_line - finding.line, finding.line - hunk.last_line)
+    return inf if finding.line is None else min(abs(line - finding.line) for line in hunk.changed)

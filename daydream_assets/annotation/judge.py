@@ -13,7 +13,7 @@ from daydream_assets.annotation.values import Judgement
 from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.evidence import Comment
 from daydream_assets.options import JudgeOptions
-from daydream_assets.privacy import MENTION, without_handles
+from daydream_assets.privacy import MENTION, without_logins
 from daydreamd.backends import Budget, Caller, load_backend
 from daydreamd.core import prompts
 from daydreamd.progress import Progress
@@ -80,7 +80,7 @@ def _prompt(case: Case) -> str:
 
     finding = f"{case.thread.path}: {case.thread.title}\n\n{case.thread.text}"
     replies = "\n".join(entry(number, reply) for number, reply in enumerate(case.replies, 1))
-    return prompts.fill(PROMPT, finding=without_handles(finding, filter(None, people)), replies=replies)
+    return prompts.fill(PROMPT, finding=without_logins(finding, filter(None, people)), replies=replies)
 
 
 def _sides(answer: dict[str, Any] | None, replies: int) -> list[Side | None]:

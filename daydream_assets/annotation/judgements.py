@@ -32,7 +32,8 @@ class Judgements:
 
     def of(self, case: Case, *, needed: bool) -> Judgement | None:
         known = self._known.get(key := case.hash())
-        canned = known and known.backend == "fake" != self._backend  # it must not keep a real model from looking
+        # A trial with the fake backend must not keep a real model from looking.
+        canned = known and known.backend == "fake" and self._backend != "fake"
         if needed and (not known or canned):
             self.wanted[key] = case
         return known

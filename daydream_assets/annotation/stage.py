@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from daydream_assets.annotation.judgements import Judgements
 from daydream_assets.annotation.outcome import assess
 from daydream_assets.annotation.prior import Outcome, priors
-from daydream_assets.annotation.repositories import Repositories
 from daydream_assets.annotation.reward import REWARD_VERSION, intrinsic_reward, with_outcome
 from daydream_assets.annotation.values import LABELER_VERSION, Annotation, Judgement, Reward
 from daydream_assets.archive import Archive, Run, RunFolder
@@ -20,6 +19,7 @@ from daydream_assets.cache import Shelf, digest
 from daydream_assets.errors import DamagedRun
 from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import PullKey
+from daydream_assets.harvest.repositories import Repositories
 from daydream_assets.harvest.store import Store, open_store
 from daydream_assets.times import parse_time
 from daydreamd.progress import Progress, tracked, unreported
@@ -166,11 +166,11 @@ class _Assessor:
         if evidence is None:
             raise DamagedRun("it has no evidence yet: harvest it first")
         earlier = stored.annotation if stored else None
-        return assess(Review(run, folder.findings()), rivals, evidence, _reward(run, folder), earlier, self._judgements)
+        return assess(Review.read(run, folder), rivals, evidence, _reward(run, folder), earlier, self._judgements)
 
     def _rival(self, run: Run) -> Review:
         try:
-            return Review(run, self._archive.folder(run).findings())
+            return Review.read(run, self._archive.folder(run))
         except DamagedRun:
             return Review(run, [])
 

@@ -75,7 +75,8 @@ def unanimous(labels: Sequence[Label]) -> Label:
 
 
 def _by_replies(stances: Sequence[Stance]) -> Decision:
-    last_words = {each.reply.author: each for each in stances}.values()
+    # Deleted accounts cannot be told apart, so each of their replies speaks for itself.
+    last_words = {each.reply.author or n: each for n, each in enumerate(stances)}.values()
     deciding = max((each.reply for each in last_words), key=lambda reply: reply.created_at)
     outcome = unanimous(["accepted" if each.side == "agree" else "rejected" for each in last_words])
     evidence: EvidenceKind = "judged_reply" if any(each.judged for each in last_words) else "reply"

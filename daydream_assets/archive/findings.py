@@ -1,5 +1,6 @@
 """A run's findings, joined across the three files that each hold a part of them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -46,10 +47,15 @@ def others(findings: Sequence[Finding], known: Sequence[Finding]) -> list[Findin
     return [each for each in findings if each.place not in places and (each.path, each.line) not in lines]
 
 
+def _first_line(line: int | str | None) -> int | None:
+    """A model may write a range, such as "12-14"."""
+    return int(number[0]) if (number := re.search(r"\d{1,9}", str(line))) else None
+
+
 def _from_item(item: MergedItem, verdict: str | None) -> Finding:
     return Finding(
         path=item.file,
-        line=item.line,
+        line=_first_line(item.line),
         title=item.description or "",
         body=item.rationale or "",
         severity=item.severity,
@@ -60,7 +66,7 @@ def _from_item(item: MergedItem, verdict: str | None) -> Finding:
 def _from_posted(posted: PostedFinding, verdict: str | None) -> Finding:
     return Finding(
         path=posted.path,
-        line=posted.line,
+        line=_first_line(posted.line),
         title=posted.title or "",
         body=posted.body or "",
         severity=posted.severity,

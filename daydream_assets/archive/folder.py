@@ -66,9 +66,10 @@ class RunFolder:
     def verdicts(self) -> list[formats.Verdict] | None:
         """None when the file is there and does not parse."""
         try:
-            return (self._json(VERDICTS, formats.VerdictsFile).verdicts or []) if self.has(VERDICTS) else []
+            listed = self._json(VERDICTS, formats.VerdictsFile).verdicts if self.has(VERDICTS) else None
         except Unparsable:
             return None
+        return [each for each in listed or () if each]
 
     def findings_by_stack(self) -> tuple[Counter[str], bool]:
         """The counts, and whether every records file parses."""

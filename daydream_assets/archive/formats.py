@@ -41,7 +41,7 @@ class Manifest(Struct):
 class PostedFinding(Struct):
     fingerprint: str | None = None
     path: str | None = None
-    line: int | None = None
+    line: int | str | None = None
     title: str | None = None
     body: str | None = None
     severity: str | None = None
@@ -55,7 +55,7 @@ class MergedItem(Struct):
     id: int | str | None = None
     description: str | None = None
     file: str | None = None
-    line: int | None = None
+    line: int | str | None = None
     severity: str | None = None
     rationale: str | None = None
 
@@ -74,7 +74,7 @@ class Verdict(Struct):
 
 
 class VerdictsFile(Struct):
-    verdicts: list[Verdict] | None = None
+    verdicts: list[Verdict | None] | None = None
 
 
 class StepOutline(Struct, gc=False):

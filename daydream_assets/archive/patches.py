@@ -2,6 +2,7 @@ import codecs
 from typing import NamedTuple
 
 from unidiff import patch as unidiff
+from unidiff.errors import UnidiffParseError
 
 REVIEW_NOTES = ".review-output.md"  # Daydream's patch can carry its own notes, which are no part of the fix
 
@@ -11,8 +12,7 @@ class Hunk(NamedTuple):
 
     path: str
     new_path: str
-    first_line: int  # the changed lines, numbered as in the file before the change
-    last_line: int
+    changed: list[int]  # numbered as in the file before the change
     added: list[str]
     removed: list[str]
     before: list[str]
@@ -23,7 +23,10 @@ class Hunk(NamedTuple):
 
 def parse_hunks(patch: str) -> list[Hunk]:
     """Raises `UnidiffParseError` on a patch that is cut short."""
-    hunks = (_hunk(file, hunk) for file in unidiff.PatchSet(patch) for hunk in file)
+    files = unidiff.PatchSet(patch)
+    if not any(files) and "@@ -" in patch:
+        raise UnidiffParseError("its hunks are not on lines of their own")
+    hunks = (_hunk(file, hunk) for file in files for hunk in file)
     return [hunk for hunk in hunks if (hunk.added or hunk.removed) and hunk.path.rpartition("/")[2] != REVIEW_NOTES]
 
 
@@ -36,10 +39,9 @@ def _hunk(file: unidiff.PatchedFile, hunk: unidiff.Hunk) -> Hunk:
         return [kept for line in hunk if line.line_type in kinds and (kept := line.value.rstrip())]
 
     old, new = _path(file.source_file), _path(file.target_file)
-    changed = _changed_lines(hunk) or [hunk.source_start]
     shown = range(hunk.target_start, hunk.target_start + hunk.target_length)
     sides = lines("+"), lines("-"), lines(" ", "-"), lines(" ", "+")
-    return Hunk(old or new, new or old, changed[0], changed[-1], *sides, str(hunk), shown)
+    return Hunk(old or new, new or old, _changed_lines(hunk), *sides, str(hunk), shown)
 
 
 def _changed_lines(hunk: unidiff.Hunk) -> list[int]:
@@ -48,7 +50,7 @@ def _changed_lines(hunk: unidiff.Hunk) -> list[int]:
         position = line.source_line_no or position
         if line.is_added or line.is_removed:
             changed.append(position)
-    return changed
+    return sorted(set(changed))
 
 
 def _path(name: str) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from daydream_assets.annotation.repositories import Repositories
 from daydream_assets.archive import Archive
+from daydream_assets.harvest.repositories import Repositories
 
 # A public benchmark of code reviewers is drawn from these.
 BENCHMARK = frozenset(
@@ -23,9 +23,12 @@ class Clearance(NamedTuple):
 
 class Bars:
     def __init__(self, archive: Archive, known: Repositories, allowed: Collection[str]) -> None:
-        self._known, self._allowed = known, set(allowed)
-        self._excluded = BENCHMARK | archive.user_list("exclusion.txt")
-        self._copyleft = archive.user_list("copyleft.txt")
+        def with_renames(slugs: Collection[str]) -> set[str]:
+            return {*slugs, *map(known.current_name, slugs)}
+
+        self._known, self._allowed = known, with_renames(allowed)
+        self._excluded = with_renames(BENCHMARK | archive.user_list("exclusion.txt"))
+        self._copyleft = with_renames(archive.user_list("copyleft.txt"))
         self._clearance = cache(self._work_out)
 
     def clearance(self, names: Iterable[str]) -> Clearance:

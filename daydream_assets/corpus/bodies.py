@@ -99,6 +99,9 @@ def _make(run: Run, folder: RunFolder, stamp: str) -> tuple[Outline, Body]:
     context = _code_context(run, manifest)
     spans = list(_spans(folder.trajectory(TrajectoryOutline).steps))
     clean, redactions = (None, 0) if review is None else redact(review)
+    if context.branch:
+        context.branch, in_branch = redact(context.branch)
+        redactions += in_branch
     encode = msgspec.json.encode
     body = Body(context, folder.has(DIFF), folder.has(FIX), encode(clean), encode(spans), redactions)
     stack = stack_of(run.skill, folder.findings_by_stack()[0], context.changed_files)

@@ -11,7 +11,7 @@ from daydream_assets.archive.folder import DIFF, FIX, TRAJECTORY
 from daydream_assets.corpus.bodies import Body
 from daydream_assets.corpus.record import DiffRef, TrainingRecord, TrajectoryRef
 from daydream_assets.labeling.standing import Standing
-from daydream_assets.privacy import Scrubber, without_handles
+from daydream_assets.privacy import Scrubber, without_logins
 from daydreamd.redaction import redact
 
 T = TypeVar("T")
@@ -59,8 +59,8 @@ def encode_record(run: Run, standing: Standing, body: Body, stack: str | None) -
         trajectory_ref=TrajectoryRef(TRAJECTORY),
     )
     line = json_line(record)
-    if b"@" in line:
-        line = without_handles(line.decode(), standing.reviewers).encode()
+    if b"@" in line or any(login.encode() in line for login in standing.reviewers):
+        line = without_logins(line.decode(), standing.reviewers).encode()
     return line, body.redactions + rubric.redactions
 
 

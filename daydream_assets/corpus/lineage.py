@@ -1,6 +1,7 @@
 """What a build made, and from what. The command line and Dagster write lineage.json from this one model."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from daydream_assets.corpus.options import Filters
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import problems
+
+CHECKSUM = "lineage_sha256"
 
 
 class Counts(BaseModel):
@@ -46,8 +49,17 @@ class Lineage(BaseModel):
     counts: Counts
     files: list[FileHash] = Field(min_length=1, description="For a build, the corpus comes first.")
 
+    def document(self) -> dict[str, Any]:
+        return (content := self.model_dump()) | {CHECKSUM: checksum(content)}
+
     def filters(self) -> Filters:
         return Filters.model_validate({name: self.options[name] for name in self.options.keys() & Filters.model_fields})
+
+
+def checksum(document: dict[str, Any]) -> str:
+    """It shows an edit to the lineage itself, though not one made with the will to hide it."""
+    content = {key: value for key, value in document.items() if key != CHECKSUM}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def read_lineage(path: Path) -> Lineage:

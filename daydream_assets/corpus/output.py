@@ -57,7 +57,7 @@ class Output:
     def write_lineage(self, lineage: Lineage) -> None:
         with self.lock():
             for path in (self._own_lineage, self.lineage):
-                write_whole(path, pretty_json(lineage.model_dump()))
+                write_whole(path, pretty_json(lineage.document()))
 
 
 def changed_files(folder: Path, lineage: Lineage) -> list[str]:

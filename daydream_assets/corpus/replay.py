@@ -26,7 +26,7 @@ class Replay:
         if lineage.counts.rows:
             raise DaydreamError(f"{path} describes an export; repeat it with its options and --as-of {lineage.as_of}.")
         self._original = path.with_name(PurePath(lineage.files[0].name).name)
-        out = str(self._original) if asked.out == BuildOptions().out else asked.out
+        out = asked.out if "out" in asked.model_fields_set else str(self._original)
         try:
             self.options = BuildOptions.model_validate(lineage.options | {"as_of": lineage.as_of, "out": out})
         except ValidationError as error:

@@ -6,12 +6,13 @@ from datetime import datetime
 import msgspec
 from msgspec.structs import replace
 
-from daydream_assets.annotation.repositories import Repositories
 from daydream_assets.archive import Archive, Observation, Run
 from daydream_assets.corpus.bars import Bars, Clearance
 from daydream_assets.corpus.options import Filters
 from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.evidence import Repository
+from daydream_assets.harvest.repositories import Repositories
+from daydream_assets.harvest.sightings import read_sightings
 from daydream_assets.labeling.standing import Standing, standings
 from daydream_assets.slugs import slug_key
 from daydream_assets.times import now, parse_time
@@ -34,8 +35,9 @@ class Snapshot:
         observations = self._slimmed(archive.observations())
         self.standings = standings(observations, self.pinned, any_labeler=filters.any_labeler)
         self.runs, self.damaged, _ = archive.listing()
+        sightings = [(parse_time(at), facts) for facts, at in self._sightings.items()]
         # Licences and parents are the newest known, even in a pinned build.
-        self.known = Repositories((parse_time(at), facts) for facts, at in self._sightings.items())
+        self.known = Repositories([*sightings, *((each.looked_at, each.facts) for each in read_sightings(archive))])
         self.bars = Bars(archive, self.known, filters.allow_copyleft)
 
     @property

@@ -1,10 +1,11 @@
 """Holds a build or an export against its lineage and schemas."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from daydream_assets.corpus.audit import records, schema_faults
-from daydream_assets.corpus.lineage import Lineage, read_lineage, set_hash
+from daydream_assets.corpus.lineage import CHECKSUM, Lineage, checksum, read_lineage, set_hash
 from daydream_assets.corpus.options import LINEAGE_FILE, SCHEMA_FILE
 from daydream_assets.corpus.output import changed_files
 from daydream_assets.errors import DaydreamError, by_cause
@@ -17,9 +18,10 @@ def verify(folder: Path) -> tuple[int, list[str]]:
         raise DaydreamError(f"There is no {LINEAGE_FILE} in {folder}, so there is nothing to check it against.")
     lineages, faults = dict[str, Lineage](), []
     for path in paths:
-        lineage = read_lineage(path)
-        if lineages.setdefault(lineage.files[0].name, lineage) != lineage:
-            faults.append(f"{path.name} disagrees with another lineage of {lineage.files[0].name}")
+        lineage, document = read_lineage(path), json.loads(path.read_bytes())
+        lineages[checksum(document)] = lineage  # its copy is checked once
+        if document.get(CHECKSUM) != checksum(document):
+            faults.append(f"{path.name} has been edited")
     faults += [fault for lineage in lineages.values() for fault in _faults(folder, lineage)]
     return len({file.name for lineage in lineages.values() for file in lineage.files}), list(dict.fromkeys(faults))
 

@@ -1,22 +1,32 @@
 """Which run posted a thread."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import NamedTuple
 
-from daydream_assets.archive import Run
+from daydream_assets.archive import Run, RunFolder
 from daydream_assets.archive.findings import Finding, place
+from daydream_assets.archive.folder import FINDINGS, ITEMS
 from daydream_assets.harvest.evidence import Thread
+
+POSTING_LAG = timedelta(minutes=5)  # a run posts before it is archived, or just after
 
 
 class Review(NamedTuple):
     run: Run
     findings: Sequence[Finding]
+    found_nothing: bool = False  # as against a run that did not list its findings
+
+    @classmethod
+    def read(cls, run: Run, folder: RunFolder) -> "Review":
+        findings = folder.findings()
+        return cls(run, findings, not findings and (folder.has(FINDINGS) or folder.has(ITEMS)))
 
 
 def claim(review: Review, thread: Thread) -> tuple[bool, bool, bool]:
     """The signs that this run posted the thread, strongest first."""
     fingerprint, fingerprints = thread.fingerprint, {each.fingerprint for each in review.findings} - {None}
-    if fingerprint and fingerprints and fingerprint not in fingerprints:
+    if review.found_nothing or (fingerprint and fingerprints and fingerprint not in fingerprints):
         return False, False, False
     where = place(thread.path, thread.title)
     return (
@@ -30,11 +40,8 @@ def own_threads(review: Review, rivals: Sequence[Review], threads: Sequence[Thre
     """`rivals` are the other runs on the same pull request. Of equal claims, the nearest in time wins."""
 
     def rank(claimant: Review, thread: Thread) -> tuple[object, ...]:
-        return (
-            claim(claimant, thread),
-            -abs(claimant.run.archived_at - thread.opening.created_at),
-            claimant.run.session_id,
-        )
+        lag = thread.opening.created_at - claimant.run.archived_at
+        return claim(claimant, thread), lag <= POSTING_LAG, -abs(lag), claimant.run.session_id
 
     claimed = (thread for thread in threads if any(claim(review, thread)))
     return [thread for thread in claimed if all(rank(review, thread) > rank(rival, thread) for rival in rivals)]

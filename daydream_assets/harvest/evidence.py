@@ -19,7 +19,11 @@ class CouldNotLook(DaydreamError):
 
 
 class NoAccess(CouldNotLook):
-    """There is no token, or GitHub refuses it."""
+    """GitHub refuses the token."""
+
+
+class NoToken(NoAccess):
+    pass
 
 
 class RateLimited(CouldNotLook):
@@ -98,8 +102,7 @@ class Candidate(Struct):
 
 class HunkFate(Struct, gc=False):
     path: str
-    first_line: int
-    last_line: int
+    changed: list[int]
     landed: bool | None  # None when the commits that would tell are gone
 
 

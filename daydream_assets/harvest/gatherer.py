@@ -16,7 +16,7 @@ from daydream_assets.harvest.evidence import (
     Commits,
     CouldNotLook,
     Evidence,
-    NoAccess,
+    NoToken,
     PullRequest,
     Repository,
 )
@@ -60,6 +60,7 @@ class Gatherer:
     def __init__(self, github: GitHubSource, remotes: Remotes) -> None:
         self._github, self._remotes = github, remotes
         self.repositories: dict[str, Found[Repository]] = {}
+        self.tokenless = 0  # runs that were read from their checkout alone, for want of a token
 
     def gather(self, inquiries: Sequence[Inquiry]) -> None:
         steps = (self._name_repositories, self._look_up_repositories, self._find_candidates, self._read_pulls)
@@ -117,11 +118,12 @@ class Gatherer:
 
     def _read_checkouts(self, inquiries: Sequence[Inquiry]) -> None:
         # With no token, a checkout is all there is to go by; a later harvest that has one may find a pull request.
-        readable = [each for each in inquiries if each.failure is None or isinstance(each.failure, NoAccess)]
+        readable = [each for each in inquiries if each.failure is None or isinstance(each.failure, NoToken)]
         for path, group in _grouped(readable, lambda each: each.run.source_path).items():
             found = inspect_checkout(Path(path), _questions(group)) if Path(path).is_absolute() else {}
             for inquiry in group:
                 if commits := found.get(inquiry.run.session_id):
+                    self.tokenless += inquiry.failure is not None
                     inquiry.evidence.commits, inquiry.evidence.hidden, inquiry.failure = commits, None, None
 
     def _read_remotes(self, inquiries: Sequence[Inquiry]) -> None:

@@ -19,8 +19,10 @@ from daydream_assets.harvest.github.connection import Connection
 from daydream_assets.harvest.github.live import LiveGitHub
 from daydream_assets.harvest.github.lookups import Lookups, SavedAnswer
 from daydream_assets.harvest.github.recording import Recording
-from daydream_assets.harvest.github.server import Server
-from daydream_assets.harvest.store import Look, SeenRepository, Store, open_store
+from daydream_assets.harvest.github.server import HOW_TO_GET_A_TOKEN, Server
+from daydream_assets.harvest.repositories import Repositories
+from daydream_assets.harvest.sightings import SeenRepository, keep_sightings
+from daydream_assets.harvest.store import Look, Store, open_store
 from daydream_assets.options import CloneOptions, GitHubOptions, absolute
 from daydream_assets.times import now
 from daydreamd.batches import batched
@@ -37,6 +39,7 @@ class Harvested:
     asked: list[str] = field(default_factory=list)  # the runs looked at this time
     unreached: list[str] = field(default_factory=list)
     stopped: str | None = None  # why some were not reached
+    tokenless: int = 0
 
     @property
     def not_visible(self) -> Counter[str]:
@@ -44,6 +47,11 @@ class Harvested:
         return Counter(look.hidden for look in self.looks.values() if look.hidden)
 
     def visibility_hint(self) -> Iterator[str]:
+        if self.tokenless:
+            yield (
+                f"With no token, {self.tokenless} runs were read from their checkouts, and their pull requests and "
+                f"licences were not looked for: {HOW_TO_GET_A_TOKEN}."
+            )
         if places := ", ".join(f"{slug} ({runs})" for slug, runs in sorted(self.not_visible.items())):
             yield (
                 f"GitHub showed nothing for some runs in {places}. Either they were deleted, or the token cannot "
@@ -71,6 +79,7 @@ class Harvester:
             self._gather(store, pending, subjects, result)
             if not self.dry_run:
                 self._complete_archive(listing.runs, listing.unindexed, result)
+                self._keep_sightings(store, [run for key, run in listing.runs.items() if key not in result.looks])
             store.errors.discard(result.looks)
             store.errors.put(result.errors)
         return result
@@ -96,26 +105,30 @@ class Harvester:
         for run in runs:
             look = looks.get(run.session_id)
             current = look and look.subject == subjects[run.session_id] and run.pull in (None, look.pull)
-            if look and current and (run.session_id in swept or (look.settled and not self.refresh)):
+            done = swept.get(run.session_id) if self.refresh else run.session_id in swept or (look and look.settled)
+            if look and current and done:
                 result.looks[run.session_id] = look
             else:
                 pending.append(run)
         return sorted(pending, key=lambda run: (run.repository_names[:1], run.pr_number or 0))
 
     def _gather(self, store: Store, pending: Sequence[Run], subjects: Mapping[str, str], result: Harvested) -> None:
-        answers = Shelf(store.db, "answers", SavedAnswer)
-        with self._gatherer(answers) as gatherer:
+        # A refresh goes on only from a stopped refresh. Once a round is done, every saved answer is out of date.
+        saved = [Shelf(store.db, name, SavedAnswer) for name in ("answers", "refresh_answers")]
+        with self._gatherer(saved[self.refresh]) as gatherer:
             for number, runs in enumerate(batched(pending, RUNS_A_ROUND)):
                 self.progress("Gathering evidence", number * RUNS_A_ROUND, len(pending))
                 inquiries = [self._inquiry(run) for run in runs]
                 gatherer.gather(inquiries)
+                result.tokenless = gatherer.tokenless
                 seen = (each for each in gatherer.repositories.values() if isinstance(each, Repository))
                 store.repositories.put({each.slug: SeenRepository(each, now()) for each in seen})
                 self._keep(store, inquiries, subjects, result)
                 if result.stopped:
                     result.unreached += [run.session_id for run in pending[(number + 1) * RUNS_A_ROUND :]]
                     return
-                answers.clear()
+                for answers in saved:
+                    answers.clear()
                 self.progress("Gathering evidence", number * RUNS_A_ROUND + len(runs), len(pending))
 
     @contextmanager
@@ -135,7 +148,7 @@ class Harvester:
         try:
             folder = self.archive.folder(run)
             folder.manifest()
-            return Inquiry(Review(run, [] if run.pull else folder.findings()), folder.hunks(FIX))
+            return Inquiry(Review(run, []) if run.pull else Review.read(run, folder), folder.hunks(FIX))
         except DamagedRun as error:
             return Inquiry(Review(run, []), [], failure=error)
 
@@ -153,9 +166,16 @@ class Harvester:
                 looks[session_id] = _look(inquiry.run, inquiry.evidence, subjects[session_id])
         store.evidence.put(evidence)
         store.looks.put(looks)
-        store.swept.put({} if self.dry_run else dict.fromkeys(looks, True))
+        store.swept.put({} if self.dry_run else dict.fromkeys(looks, self.refresh))
         result.looks |= looks
         result.asked += looks
+
+    def _keep_sightings(self, store: Store, unfinished: Sequence[Run]) -> None:
+        seen = store.repositories.all()
+        known = Repositories((each.looked_at, each.facts) for each in seen.values())
+        if family := known.family(name for run in unfinished for name in run.repository_names):
+            with self.archive.lock():
+                keep_sightings(self.archive, (seen[each.slug] for each in family if each.slug in seen))
 
     def _complete_archive(self, runs: Mapping[str, Run], unindexed: Sequence[str], result: Harvested) -> None:
         """Index new folders, and save the pull request links and base commits that were found."""

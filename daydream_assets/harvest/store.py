@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from daydream_assets.archive import Archive
 from daydream_assets.cache import Shelf, again_if_cache_cleared, digest, open_cache
-from daydream_assets.harvest.evidence import Evidence, PullKey, Repository
+from daydream_assets.harvest.evidence import Evidence, PullKey
+from daydream_assets.harvest.sightings import SeenRepository
 
 
 class Look(Struct, kw_only=True, gc=False):
@@ -26,11 +27,6 @@ class Look(Struct, kw_only=True, gc=False):
     base_sha: str | None
 
 
-class SeenRepository(Struct):
-    facts: Repository
-    looked_at: datetime
-
-
 class Store:
     def __init__(self, db: Connection, archive: Archive) -> None:
         self.db = db
@@ -39,7 +35,7 @@ class Store:
         self.repositories = Shelf(db, "repositories", SeenRepository)
         # Evidence follows an archive that moves. Progress does not, since a copy has its own.
         self.suffix = digest(str(archive.root))
-        self.swept = Shelf(db, f"swept_{self.suffix}", bool)  # finished by a sweep that has not ended
+        self.swept = Shelf(db, f"swept_{self.suffix}", bool)  # done by a sweep that has not ended; true of a refresh
         self.errors = Shelf(db, f"errors_{self.suffix}", str)  # why a run's last look failed
         self.annotation_errors = Shelf(db, f"annotation_errors_{self.suffix}", str)
 

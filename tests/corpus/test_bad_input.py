@@ -193,3 +193,16 @@ def test_an_observation_that_is_not_valid_is_named(team, pair, column):
     team.sql(f"UPDATE label_observations SET {column} = 'nonsense' WHERE session_id = ?", pair[0].session_id)
     result = team.run("corpus", "build")
     assert (result.status, f"An observation of {pair[0].session_id} is not valid" in result.err) == (1, True)
+
+
+def test_a_range_of_lines_and_a_null_verdict_are_no_damage(team, pair):
+    team.edit(pair[0], "deep/merged-items.json", lambda doc: doc["items"][0].update(line="7-8"))
+    team.edit(pair[0], "deep/recommendation-verdicts.json", lambda doc: doc["verdicts"].append(None))
+    team.harvest()
+    assert (team.latest(pair[0])["label"], team.latest(pair[0])["composite_reward"]) == ("accepted", 1.0)
+
+
+def test_a_patch_whose_lines_run_together_is_not_taken_for_no_fix(team, pair):
+    patch = team.folder(pair[0]) / "recommended.patch"
+    patch.write_bytes(patch.read_bytes().replace(b"\n", b"\r"))
+    assert team.harvest()["failures"] == {pair[0].session_id: "recommended.patch is not a whole patch"}

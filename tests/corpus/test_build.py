@@ -268,3 +268,20 @@ def test_secrets_are_redacted_and_counted(team, world):
     team.build()
     assert key not in team.out.read_text()
     assert json.loads(team.out.with_name("lineage.json").read_text())["counts"]["redactions"] == 2
+
+
+def test_a_barred_repository_stays_out_when_its_runs_could_not_be_annotated(team, world, github):
+    world.repository("ann/sentry", parent="getsentry/sentry")
+    world.repository("acme/editor", "GPL-3.0")
+    accepted(world, "ann/sentry"), accepted(world, "acme/editor")
+    github.git_fault = lambda _: (500, b"", {})
+    assert team.harvest()["errors"] == 2
+    assert team.build("--include-all-labels", "--cache-dir", "empty") == {}
+
+
+def test_a_listed_repository_stays_out_under_its_new_name(team, world, github):
+    github.aliases["acme/old"] = "acme/shop"
+    accepted(world, manifest={"pr": {"repo": "acme/old", "number": 1}}), accepted(world)
+    team.harvest()
+    (team.archive / "exclusion.txt").write_text("acme/old")
+    assert (team.build(), team.summary["dropped"]) == ({}, {"excluded": 2})

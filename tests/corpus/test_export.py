@@ -218,3 +218,42 @@ def test_every_format_loads_from_a_large_export_whose_first_rows_have_nulls(team
         loaded = datasets.load_dataset(str(team.root / "export"), name, cache_dir=str(team.root / "loaded"))["train"]
         assert len(loaded) == len(rows[name])
         assert [loaded[n] | {"split": "train"} for n in (0, -1)] == [rows[name][0], rows[name][-1]]
+
+
+@pytest.mark.parametrize(
+    "options", [(), ("--split-by", "repository"), ("--split-by", "time", "--test-from", "2026-06-01")]
+)
+def test_runs_of_one_pull_request_share_a_split_across_a_rename_and_a_cut_off(team, world, github, options):
+    github.aliases["acme/old"], pairs = "acme/shop", []
+    for _ in range(12):
+        first = world.review().open_pull().post(0).fix(0).merge()
+        second = world.review(scene=first.scene, manifest={"pr": {"repo": "acme/old", "number": first.number}})
+        second.number, second.clock = first.number, second.clock.replace(month=9)
+        pairs.append((first, second.post(1).reply(0, "Good catch, fixed.")))
+    team.harvest()
+    split_of = dict(splits(export(team, *options)))
+    assert all(split_of[first.session_id] == split_of[second.session_id] for first, second in pairs)
+
+
+def test_a_damaged_subagent_costs_only_its_own_row(team, world):
+    review = answered(world.review(), True).merge()
+    team.harvest()
+    (team.folder(review) / "trajectories").mkdir()
+    (team.folder(review) / "trajectories/cut.json").write_text("{")
+    rows = export(team)
+    assert (len(rows["agent"]), len(rows["sft"]), "cut.json" in team.summary["failures"][review.session_id]) == (
+        1,
+        1,
+        True,
+    )
+
+
+def test_a_login_goes_where_it_names_a_person_and_stays_where_it_is_code(team, world):
+    review = answered(world.review(), True).merge()
+    review.pull.reviewers.append("pytest")
+    team.harvest()
+    said = f'cc @PyTest, {{"login":"pytest"}} and {MAINTAINER}. Use @pytest.fixture; import pytest'
+    team.edit(review, "trajectory.json", lambda doc: doc["steps"][0].update(message=said))
+    assert export(team)["agent"][0]["messages"][0]["content"] == (
+        'cc @reviewer, {"login":"reviewer"} and reviewer. Use @pytest.fixture; import pytest'
+    )

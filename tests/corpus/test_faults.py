@@ -294,3 +294,11 @@ def test_a_read_only_archive_still_builds(team, truth):
     assert out.read_bytes() == team.out.read_bytes()
     refused = team.finish("corpus", "label", next(iter(truth)), "--outcome", "unknown", preexec_fn=obey_permissions)
     assert (refused.status, "Cannot use the index" in refused.err) == (1, True)
+
+
+def test_refresh_asks_again_about_what_a_stopped_sweep_did(team, github, truth):
+    github.api_fault = lambda _: (403, {}, SPENT) if github.pulls_read else None
+    team.harvest()
+    github.api_fault = lambda _: None
+    team.harvest("--refresh")
+    assert ("acme/shop", 1) in asked_twice(github)

@@ -205,3 +205,11 @@ def test_a_base_commit_that_only_the_manifest_has_is_kept(team, world):
     team.sql("UPDATE runs SET base_sha = NULL")
     team.harvest()
     assert [record["code_context"]["base_sha"] for record in team.build().values()] == ["b" * 40]
+
+
+def test_a_refused_token_is_an_error_even_with_a_checkout(team, world, github):
+    world.review(manifest={"git": {"source_path": str(team.root / "checkouts/acme/shop")}}).push({"a.md": "later"})
+    github.publish()
+    team.checkout()
+    github.api_fault = lambda _: (401, {"message": "Bad credentials"}, {})
+    assert (team.harvest()["errors"], team.labels()) == (1, {})

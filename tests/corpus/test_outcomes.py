@@ -44,6 +44,12 @@ FINDING = {
     "an outside author": (lambda r: r.reply(0, YES, AUTHOR, association="NONE"), "accepted", "reply"),
     "a private repository": (lambda r: in_private(r).reply(0, NO, "guest", association="NONE"), "rejected", "reply"),
     "a deleted account": (lambda r: r.reply(0, YES, None), "accepted", "reply"),
+    "two deleted accounts": (lambda r: r.reply(0, NO, None).reply(0, YES, None), "contested", "reply"),
+    "a fix in a renamed file": (
+        lambda r: r.push({r.path: None, "new.py": r.scene.fixed(r.scene.findings)}),
+        "accepted",
+        "fix_landed",
+    ),
     "an unsent draft": (lambda r: r.reply(0, f"{YES} {DRAFT}"), "contested", "merged_unanswered"),
     "Daydream's own reply": (lambda r: r.reply(0, f"Fixed.\n\n{FOOTER}"), "contested", "merged_unanswered"),
     "a quoted footer": (lambda r: r.reply(0, f"> Fixed it?\n> {FOOTER}\n\n{NO}"), "rejected", "reply"),
@@ -260,8 +266,21 @@ DELETION = Scene(
         (lambda r: r.push({r.path: None}), "accepted"),
         (lambda r: r.push({r.path: None, "tasks/run.py": DELETION.text}), "rejected"),
         (lambda r: r.push({r.path: None, "tasks/größe.py": DELETION.text + "more()\n"}), "rejected"),
+        (lambda r: r.push({r.path: None, "tasks/run.py": DELETION.text + "more()\n", "b.py": "x\n"}), "rejected"),
+        (
+            lambda r: r.push({r.path: DELETION.text.replace("debug()\npause()", "if on:\n  debug()\n  pause()")}),
+            "rejected",
+        ),
     ],
-    ids=["deleted", "half deleted", "file deleted", "file renamed", "file moved and edited"],
+    ids=[
+        "deleted",
+        "half deleted",
+        "file deleted",
+        "file renamed",
+        "file moved and edited",
+        "file renamed and edited",
+        "indented",
+    ],
 )
 def test_a_deletion_lands_when_its_lines_are_gone(team, world, happens, label):
     review = happens(world.review(scene=DELETION))
@@ -280,6 +299,35 @@ def test_lines_that_were_already_there_are_no_fix(team, world):
     review.push({review.path: DELETION.text + "more()\n"}).merge()
     team.harvest()
     assert team.latest(review)["label"] == "contested"
+
+
+def test_one_hunk_can_fix_two_findings_with_lines_that_also_stand_elsewhere(team, world):
+    flaws = [Flaw(f"Step {n} races", "Pause.", "low", f"step({n})\n", "pause()\n", YES, NO) for n in (5, 7)]
+    review = world.review(scene=replace(DELETION, findings=flaws)).open_pull().post(0, 1).fix(0, 1).merge()
+    team.harvest()
+    rubric = team.latest(review)["rubric"]
+    assert (rubric["per_finding_outcomes"], rubric["fix_applied"]["hunks_total"]) == (["accepted", "accepted"], 1)
+
+
+def test_a_run_that_found_nothing_claims_no_thread(team, world):
+    review = answered(world.review(), True).merge()
+    team.github.publish()
+    team.edit(review, "findings.json", lambda doc: doc["findings"].clear())
+    team.edit(review, "deep/merged-items.json", lambda doc: doc["items"].clear())
+    team.harvest()
+    assert team.latest(review)["has_posterior"] == 0
+
+
+def test_a_run_archived_well_before_a_thread_did_not_post_it(team, world):
+    poster = answered(world.review(), True).merge()
+    earlier = world.review(scene=poster.scene, manifest={"pr": poster.manifest["pr"], "git": {"head_sha": poster.head}})
+    earlier.path, earlier.archived_at = poster.path, poster.archived_at - timedelta(minutes=10)
+    poster.archived_at += timedelta(minutes=15)
+    team.github.publish()
+    for review in (poster, earlier):
+        (team.folder(review) / "findings.json").unlink()
+    team.harvest()
+    assert [team.latest(each)["has_posterior"] for each in (poster, earlier)] == [1, 0]
 
 
 def force_push(review, text):

@@ -50,11 +50,19 @@ def test_verify_finds_any_change(team, sessions, file, change, says):
 def test_verify_finds_an_added_file_an_edited_lineage_and_an_older_corpus(team, sessions):
     (team.root / "export/dpo/extra.jsonl").touch()
     edit_lineages(team.root / "export", lambda doc: doc.update(trajectory_set_hash="0"))
-    assert len(team.run("corpus", "verify", "export").out.splitlines()) == 2
+    assert len(team.run("corpus", "verify", "export").out.splitlines()) == 4
     team.run("corpus", "build", "--out", "out/second.jsonl")
     team.out.write_text("")
     assert team.run("corpus", "verify", "out").out == "corpus.jsonl has changed\n"
     assert "no lineage.json" in team.run("corpus", "verify", "archive").err
+
+
+def test_verify_finds_an_edited_time_and_an_export_that_was_built_over(team, sessions):
+    edit_lineages(team.out.parent, lambda doc: doc.update(as_of="2020-01-01T00:00:00+00:00"))
+    assert "lineage.json has been edited" in team.run("corpus", "verify", "out").out
+    team.run("corpus", "build", "--out", "export/corpus.jsonl")
+    (team.root / "export/sft/train.jsonl").write_text("")
+    assert team.run("corpus", "verify", "export").out == "sft/train.jsonl has changed\n"
 
 
 def test_a_lineage_gives_the_same_bytes_again(team, world, sessions):
@@ -64,8 +72,11 @@ def test_a_lineage_gives_the_same_bytes_again(team, world, sessions):
     team.run("corpus", "label", sessions[0], "--outcome", "unknown")
     team.out.unlink()
     assert team.run("corpus", "build", "--from-lineage", "out/lineage.json").status == 0
-    assert team.run("corpus", "build", "--from-lineage", "out/corpus.lineage.json", "--out", "again.jsonl").status == 0
-    assert team.out.read_bytes() == (team.root / "again.jsonl").read_bytes() == original
+    assert (
+        team.run("corpus", "build", "--from-lineage", "out/corpus.lineage.json", "--out", "data/daydream.jsonl").status
+        == 0
+    )
+    assert team.out.read_bytes() == (team.root / "data/daydream.jsonl").read_bytes() == original
     assert team.run("corpus", "build", "--from-lineage", "out/lineage.json", "--repo", "a/b").status == 2
 
 

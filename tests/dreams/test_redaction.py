@@ -93,3 +93,10 @@ def test_importing_the_scanner_loads_only_the_standard_library():
     program = "import sys; before = set(sys.modules); import daydreamd.redaction; print(*set(sys.modules) - before)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"daydreamd"}
+
+
+@pytest.mark.parametrize("prefix", ["{:>6}→", "{:>6}\t", "deploy/key.pem-{}-", "key.pem:{}:"])
+def test_part_of_a_key_in_numbered_lines(prefix):
+    lines = ["-----BEGIN " + "PRIVATE KEY-----", "MIIEvQIBADAN" * 5, "BgkqhkiG9w0B" * 5]
+    clean = redact("\n".join(prefix.format(n) + line for n, line in enumerate(lines, 1)) + "\nThe rest.").text
+    assert ("MIIE" in clean, "Bgkq" in clean, clean.endswith("The rest.")) == (False, False, True)

@@ -14,6 +14,7 @@ from daydream_assets.archive.formats import Trajectory
 from daydream_assets.archive.patches import Hunk
 from daydream_assets.corpus.export import chat, rows
 from daydream_assets.corpus.export.rows import Message, Remark, Row
+from daydream_assets.errors import DamagedRun
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.privacy import Scrubber
 
@@ -40,6 +41,7 @@ class RunRows:
         self._annotation = Annotation.from_row(standing.outcome) if standing.outcome else None
         self._person = standing.person.label if standing.person else None
         self.scrubber = Scrubber(standing.reviewers)
+        self.unreadable: list[str] = []
 
     def findings(self) -> Iterator[Row]:
         valid_at = self._annotation.valid_at if self._annotation else None
@@ -90,11 +92,17 @@ class RunRows:
         if not self._standing.label == self._standing.pull_request_label == "accepted":
             return
         shared = self._shared(self._examples)
+        for name, trajectory in self._trajectories():
+            if messages := self.scrubber.json(chat.messages(trajectory)):
+                tools = self.scrubber.json((trajectory.agent or {}).get("tool_definitions") or [])
+                yield rows.AgentRow(**shared, trajectory=name, messages=messages, tools=tools)
+
+    def _trajectories(self) -> Iterator[tuple[str, Trajectory]]:
         for file in self._folder.trajectory_names():
-            for name, trajectory in chat.with_embedded(file, self._folder.trajectory(Trajectory, file)):
-                if messages := self.scrubber.json(chat.messages(trajectory)):
-                    tools = self.scrubber.json((trajectory.agent or {}).get("tool_definitions") or [])
-                    yield rows.AgentRow(**shared, trajectory=name, messages=messages, tools=tools)
+            try:
+                yield from chat.with_embedded(file, self._folder.trajectory(Trajectory, file))
+            except DamagedRun as error:
+                self.unreadable.append(str(error))
 
     def _shared(self, examples: Sequence[Example]) -> dict[str, Any]:
         return self._origin | {"model_labelled": any(each.finding.evidence == "judged_reply" for each in examples)}
@@ -110,12 +118,12 @@ class RunRows:
     @cached_property
     def _examples(self) -> list[Example]:
         archived = self._folder.findings()
-        bodies = {each.place: each.body for each in archived} | {(each.fingerprint, ""): each.body for each in archived}
+        by_place = {each.place: each.body for each in archived}
+        by_fingerprint: dict[str | None, str] = {each.fingerprint: each.body for each in archived if each.fingerprint}
 
         def example(finding: FindingOutcome) -> Example:
-            where = place(finding.path, finding.title)
-            stored = bodies.get((finding.fingerprint, "")) if finding.fingerprint else None
-            body = finding.body if isinstance(finding.body, str) else stored or bodies.get(where, "")
+            stored = by_fingerprint.get(finding.fingerprint) or by_place.get(place(finding.path, finding.title), "")
+            body = finding.body if isinstance(finding.body, str) else stored
             remark = Remark(finding.path, finding.line, self.scrubber.text(finding.title), self.scrubber.text(body))
             return Example(finding, remark, None if (kind := _kind(finding)) in VETOED.get(self._person, ()) else kind)
 

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from datetime import datetime
 
 from daydream_assets.archive import Run
 from daydream_assets.archive.folder import DIFF
@@ -15,36 +16,49 @@ from daydream_assets.times import parse_time
 SPLITS = ("train", "validation", "test")
 # These differ when the same change is made on another base.
 POSITIONS = re.compile(r"^(?:index |@@ ).*\n", re.MULTILINE)
+Change = tuple[str, str]  # a repository, and a pull request or branch in it
 
 
-def split_of(snapshot: Snapshot, run: Run, options: ExportOptions) -> str:
-    if options.split_by == "time":
-        outcome = snapshot.standings[run.session_id].outcome
-        valid_at = parse_time(outcome.valid_at) if outcome and outcome.valid_at else run.archived_at
-        cuts = {"test": options.test_from, "validation": options.validation_from}
-        return next((split for split, cut in cuts.items() if cut and valid_at >= parse_time(cut)), "train")
-    repository, change = _change(snapshot, run)
-    key = snapshot.known.current_name(repository) if options.split_by == "repository" else f"{repository}#{change}"
-    tenth = int.from_bytes(hashlib.sha256(key.encode()).digest()[:8]) % 10
-    return SPLITS[max(0, tenth - 7)]
+class Splitter:
+    """Keeps all the runs of one pull request together."""
 
+    def __init__(self, snapshot: Snapshot, sessions: Iterable[str], options: ExportOptions) -> None:
+        self._snapshot, self._options = snapshot, options
+        oldest_first, kept = sorted(snapshot.runs.values(), key=lambda run: run.archived_at), set(sessions)
+        # A repository goes by the first name that the archive had for it, so that a rename moves nothing.
+        names = (name for run in reversed(oldest_first) for name in run.repository_names)
+        self._first_name = {snapshot.known.current_name(name): name for name in names}
+        self._runs = [run for run in oldest_first if run.session_id in kept]
+        self._decided = {self._change(run): self._valid_at(run) for run in sorted(self._runs, key=self._valid_at)}
 
-def repeated_diffs(snapshot: Snapshot, sessions: Iterable[str]) -> list[str]:
-    """Otherwise a backport or a reopened change would put the same example in two splits."""
-    first_seen_in, repeats = dict[str, tuple[str, str]](), []
-    for run in sorted((snapshot.runs[key] for key in sessions), key=lambda run: run.archived_at):
-        try:
-            diff = snapshot.archive.folder(run).text(DIFF)
-        except DamagedRun:
-            continue
-        change = _change(snapshot, run)
-        if diff.strip() and first_seen_in.setdefault(digest(POSITIONS.sub("", diff)), change) != change:
-            repeats.append(run.session_id)
-    return repeats
+    def split_of(self, run: Run) -> str:
+        options, change = self._options, self._change(run)
+        if options.split_by == "time":
+            cuts = {"test": options.test_from, "validation": options.validation_from}
+            return next(
+                (name for name, cut in cuts.items() if cut and self._decided[change] >= parse_time(cut)), "train"
+            )
+        key = change[0] if options.split_by == "repository" else "#".join(change)
+        tenth = int.from_bytes(hashlib.sha256(key.encode()).digest()[:8]) % 10
+        return SPLITS[max(0, tenth - 7)]
 
+    def repeated_diffs(self) -> list[str]:
+        """Otherwise a backport or a reopened change would put the same example in two splits."""
+        first_seen_in, repeats = dict[str, Change](), []
+        for run in self._runs:
+            try:
+                diff, change = self._snapshot.archive.folder(run).text(DIFF), self._change(run)
+            except DamagedRun:
+                continue
+            if diff.strip() and first_seen_in.setdefault(digest(POSITIONS.sub("", diff)), change) != change:
+                repeats.append(run.session_id)
+        return repeats
 
-def _change(snapshot: Snapshot, run: Run) -> tuple[str, str]:
-    """By the archive's own name for the repository, which a rename does not change."""
-    if pull := snapshot.linked_pull(run):
-        return pull[0], str(pull[1])
-    return (run.repo_slug or "").lower(), run.branch or run.session_id
+    def _change(self, run: Run) -> Change:
+        slug, number = self._snapshot.linked_pull(run) or ((run.repo_slug or "").lower(), None)
+        repository = self._first_name.get(self._snapshot.known.current_name(slug), slug)
+        return repository, str(number or run.branch or run.session_id)
+
+    def _valid_at(self, run: Run) -> datetime:
+        outcome = self._snapshot.standings[run.session_id].outcome
+        return parse_time(outcome.valid_at) if outcome and outcome.valid_at else run.archived_at

@@ -16,7 +16,7 @@ from daydream_assets.corpus.encoding import json_line
 from daydream_assets.corpus.export import card
 from daydream_assets.corpus.export.examples import RunRows
 from daydream_assets.corpus.export.rows import ROWS, Row
-from daydream_assets.corpus.export.splits import SPLITS, repeated_diffs, split_of
+from daydream_assets.corpus.export.splits import SPLITS, Splitter
 from daydream_assets.corpus.lineage import Counts, FileHash
 from daydream_assets.corpus.options import LINEAGE_FILE, SCHEMA_FILE, ExportOptions
 from daydream_assets.corpus.output import folder_lock, pretty_json
@@ -30,6 +30,7 @@ from daydreamd.files import replacing, sha256_of, write_whole
 from daydreamd.progress import Progress, tracked, unreported
 
 TEXT_FIELDS = {"prompt", "completion", "chosen", "rejected", "messages", "tools", "title", "body", "diff_hunk"}
+LINEAGES = (f"export.{LINEAGE_FILE}", LINEAGE_FILE)  # a build into the same folder replaces the second
 POSSIBLE_FILES = [f"{name}/{file}" for name in ROWS for file in (SCHEMA_FILE, *(f"{s}.jsonl" for s in SPLITS))]
 
 
@@ -39,18 +40,20 @@ def export(archive: Archive, options: ExportOptions, progress: Progress = unrepo
     _refuse_others_files(folder)
     with open_bodies(archive) as bodies:
         selection = Selection(Snapshot(archive, options), bodies, progress)
-    selection.drop(repeated_diffs(selection.snapshot, selection.stacks), "repeated_diff")
+    splitter = Splitter(selection.snapshot, selection.stacks, options)
+    selection.drop(splitter.repeated_diffs(), "repeated_diff")
     with folder_lock(folder):
         with _Writer(folder, selection, options) as writer:
             for run, standing in selection.snapshot.in_full(tracked(list(selection.stacks), "Exporting", progress)):
-                writer.add(run, standing)
+                writer.add(run, standing, splitter.split_of(run))
             counts = writer.finish()
         for stale in set(POSSIBLE_FILES) - writer.files.keys():
             (folder / stale).unlink(missing_ok=True)
         files = [FileHash(name=name, sha256=sha256_of(folder / name)) for name in sorted(writer.files)]
         lineage = selection.lineage(writer.sessions, counts, files) if writer.sessions else None
         if lineage:
-            write_whole(folder / LINEAGE_FILE, pretty_json(lineage.model_dump()))
+            for name in LINEAGES:
+                write_whole(folder / name, pretty_json(lineage.document()))
     return Built(folder, counts, selection.damaged, {}, lineage)
 
 
@@ -64,7 +67,7 @@ class _Writer(ExitStack):
         self.sessions: list[str] = []
         self._rows, self._too_long, self._redactions = Counter[tuple[str, str]](), Counter[str](), 0
 
-    def add(self, run: Run, standing: Standing) -> None:
+    def add(self, run: Run, standing: Standing, split: str) -> None:
         snapshot = self._selection.snapshot
         try:
             source = RunRows(run, snapshot.archive.folder(run), standing, self._origin(run))
@@ -73,7 +76,9 @@ class _Writer(ExitStack):
             self._selection.damaged[run.session_id] = str(error)
             self._selection.drop([run.session_id], "damaged")
             return
-        split, fitting = split_of(snapshot, run, self._options), list(self._short_enough(made))
+        if source.unreadable:
+            self._selection.damaged[run.session_id] = f"a trajectory was left out: {source.unreadable[0]}"
+        fitting = list(self._short_enough(made))
         for name, row in fitting:
             self._file(f"{name}/{split}.jsonl").write(json_line(row, order=None))
             self._rows[name, split] += 1
@@ -90,7 +95,8 @@ class _Writer(ExitStack):
         self._file(card.FILE).write(card.card(counts, self._options, self._selection.snapshot.as_of.isoformat()))
         for file in self.files.values():
             file.flush()  # a full disk shows here, while the last export still stands
-        (self._folder / LINEAGE_FILE).unlink(missing_ok=True)
+        for name in LINEAGES:
+            (self._folder / name).unlink(missing_ok=True)
         return counts
 
     def _short_enough(self, made: list[tuple[str, Row]]) -> Iterator[tuple[str, Row]]:

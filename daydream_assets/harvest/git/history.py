@@ -1,4 +1,4 @@
-"""Reading a repository. Nothing here writes to it."""
+"""Reading a repository. A clone adds the means to fetch; a person's checkout is never written to."""
 
 import heapq
 import stat
@@ -85,9 +85,9 @@ class History:
         added = (change.new for change in changes if change.type == "add" and change.new)
         return {entry.path.decode(errors="replace"): entry.sha for entry in added if stat.S_ISREG(entry.mode)}
 
-    def lines(self, blob: ObjectID | None) -> list[str]:
-        content = self.repo.object_store.get_raw(blob)[1] if blob else b""
-        return significant_lines(content.decode("utf-8-sig", errors="replace"))
+    def lines(self, blobs: Collection[ObjectID]) -> list[str]:
+        texts = (self.repo.object_store.get_raw(blob)[1].decode("utf-8-sig", errors="replace") for blob in blobs)
+        return significant_lines("\n".join(texts))
 
     def _newest_first(self, tip: str) -> Iterator[tuple[str, int]]:
         seen, queue = {tip}, [(-self.commit(tip).commit_time, tip)]

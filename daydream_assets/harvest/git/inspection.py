@@ -1,7 +1,7 @@
 """Answers many runs' questions about one repository, with one round of fetches for all of them."""
 
 from collections.abc import Mapping
-from posixpath import basename
+from posixpath import basename, splitext
 from typing import NamedTuple
 
 from dulwich.objects import ObjectID
@@ -26,20 +26,27 @@ class Aftermath(NamedTuple):
     rewritten: bool = False  # the branch no longer descends from the reviewed commit
 
 
-Blobs = tuple[ObjectID | None, ObjectID | None]  # a file when it was reviewed, and in the end
+class Versions(NamedTuple):
+    """A file when it was reviewed, and what it had become in the end."""
+
+    reviewed: list[ObjectID]
+    final: list[ObjectID] | None  # None when it may have moved to any of too many places
+
+
+MOST_SUCCESSORS = 20
 
 
 def inspect(history: History, questions: Mapping[str, Question]) -> dict[str, Commits]:
     _fetch_commits(history, list(questions.values()))
     aftermaths = {key: _aftermath(history, question) for key, question in questions.items()}
-    blobs = {key: _blobs(history, question, aftermaths[key]) for key, question in questions.items()}
-    changed = (pair for files in blobs.values() for pair in files.values() if pair[0] != pair[1])
-    history.fetch_blobs({blob for pair in changed for blob in pair if blob})
+    versions = {key: _versions(history, question, aftermaths[key]) for key, question in questions.items()}
+    changed = (each for files in versions.values() for each in files.values())
+    history.fetch_blobs({blob for reviewed, final in changed for blob in (*reviewed, *(final or ()))})
     return {
         key: Commits(
             base_sha=None if question.run.base_sha else _base_sha(history, question, aftermaths[key].head),
             later=aftermaths[key].later,
-            hunks=_fates(history, question, aftermaths[key], blobs[key]),
+            hunks=_fates(history, question, aftermaths[key], versions[key]),
         )
         for key, question in questions.items()
     }
@@ -78,30 +85,37 @@ def _later_in_pull(history: History, head: str | None, pull: PullRequest) -> lis
     return [pull.head] if history.commit(pull.head).commit_time >= history.commit(head).commit_time else []
 
 
-def _blobs(history: History, question: Question, aftermath: Aftermath) -> dict[str, Blobs]:
-    head, final = aftermath.head, aftermath.final
+def _versions(history: History, question: Question, aftermath: Aftermath) -> dict[str, Versions]:
+    """Of the files that changed."""
+    head, final, versions = aftermath.head, aftermath.final, dict[str, Versions]()
     if not final:
-        return {}
-    blobs = {}
+        return versions
     for path, new_path in {hunk.path: hunk.new_path for hunk in question.hunks}.items():
         before = history.blob_id(head, path) if head else None
-        after = history.blob_id(final, new_path) or (history.blob_id(final, path) if path != new_path else None)
-        blobs[path] = before, _moved(history, head, final, path, before) if head and before and not after else after
-    return blobs
+        after = history.blob_id(final, new_path) or history.blob_id(final, path)
+        if head and before and not after:
+            versions[path] = Versions([before], _successors(history.added_files(head, final), path, before))
+        elif before != after:
+            versions[path] = Versions([before] if before else [], [after] if after else [])
+    return versions
 
 
-def _moved(history: History, head: str, final: str, path: str, before: ObjectID) -> ObjectID | None:
-    """A file that was moved must not read as one whose lines were deleted."""
-    added = history.added_files(head, final)
+def _successors(added: Mapping[str, ObjectID], path: str, before: ObjectID) -> list[ObjectID] | None:
+    """Where a file that is gone may have moved, so that a move does not read as the deletion of its lines."""
+    if before in added.values():
+        return [before]
     namesakes = [blob for name, blob in added.items() if basename(name) == basename(path)]
-    return before if before in added.values() else namesakes[0] if len(namesakes) == 1 else None
+    likely = namesakes or [blob for name, blob in added.items() if splitext(name)[1] == splitext(path)[1]]
+    return likely if len(likely) <= MOST_SUCCESSORS else None
 
 
-def _fates(history: History, question: Question, aftermath: Aftermath, blobs: Mapping[str, Blobs]) -> list[HunkFate]:
-    texts = {path: (history.lines(old), history.lines(new)) for path, (old, new) in blobs.items() if old != new}
+def _fates(
+    history: History, question: Question, aftermath: Aftermath, versions: Mapping[str, Versions]
+) -> list[HunkFate]:
+    texts = {path: (history.lines(old), history.lines(new)) for path, (old, new) in versions.items() if new is not None}
 
     def fate(hunk: Hunk) -> bool | None:
-        if not aftermath.final:
+        if not aftermath.final or (hunk.path in versions and hunk.path not in texts):
             return None
         reviewed, final = texts.get(hunk.path, ([], []))
         if not aftermath.head:
@@ -109,7 +123,7 @@ def _fates(history: History, question: Question, aftermath: Aftermath, blobs: Ma
         # A branch's name can be used again for other work, so a rewritten one proves only what it has.
         return landed(hunk, reviewed, final) or (None if aftermath.rewritten else False)
 
-    return [HunkFate(hunk.path, hunk.first_line, hunk.last_line, fate(hunk)) for hunk in question.hunks]
+    return [HunkFate(hunk.path, hunk.changed, fate(hunk)) for hunk in question.hunks]
 
 
 def _base_sha(history: History, question: Question, head: str | None) -> str | None:

@@ -10,10 +10,12 @@ Lines = Sequence[str]
 
 def landed(hunk: Hunk, reviewed: Lines, final: Lines) -> bool:
     if hunk.added:
-        return _in_order(hunk.added, final) and not _in_order(hunk.added, reviewed)
+        if _in_order(hunk.added, reviewed):  # the same lines stand elsewhere, so only their context tells
+            return _together(hunk.after, final) and not _together(hunk.after, reviewed)
+        return _in_order(hunk.added, final)
     # Counted, since a deleted line may have twins elsewhere in the file. Lone brackets come and go for other reasons.
-    removed = Counter([line for line in hunk.removed if any(map(str.isalnum, line))] or hunk.removed)
-    return not removed - (Counter(reviewed) - Counter(final))
+    removed = _tally([line for line in hunk.removed if any(map(str.isalnum, line))] or hunk.removed)
+    return not removed - (_tally(reviewed) - _tally(final))
 
 
 def landed_by_context(hunk: Hunk, final: Lines) -> bool | None:
@@ -23,6 +25,11 @@ def landed_by_context(hunk: Hunk, final: Lines) -> bool | None:
         return True
     left_out = not _in_order(hunk.added, final) if hunk.added else has_before
     return False if left_out else None
+
+
+def _tally(lines: Lines) -> Counter[str]:
+    """A line that was only indented is still there."""
+    return Counter(map(str.strip, lines))
 
 
 def _in_order(wanted: Lines, lines: Lines) -> bool:

@@ -11,7 +11,7 @@ from githubkit import GitHub
 from githubkit.exception import GraphQLFailed, PrimaryRateLimitExceeded, RequestError, RequestFailed, RequestTimeout
 from githubkit.graphql import GraphQLError
 
-from daydream_assets.harvest.evidence import CouldNotLook, NoAccess, RateLimited
+from daydream_assets.harvest.evidence import CouldNotLook, NoAccess, NoToken, RateLimited
 from daydream_assets.harvest.github.server import HOW_TO_GET_A_TOKEN, Server
 from daydream_assets.times import now
 
@@ -61,7 +61,7 @@ class Connection(ExitStack):
         )
         try:
             return retrying(self._spaced, query)
-        except (NoAccess, RateLimited, _Dropped) as refusal:
+        except (NoAccess, NoToken, RateLimited, _Dropped) as refusal:
             self._refusal = refusal
             raise
         except _Timeout as failure:
@@ -73,7 +73,7 @@ class Connection(ExitStack):
     def _github(self) -> GitHub[Any]:
         token = self._server.token
         if not token:
-            raise NoAccess(f"there is no GitHub token: {HOW_TO_GET_A_TOKEN}")
+            raise NoToken(f"there is no GitHub token: {HOW_TO_GET_A_TOKEN}")
         if not (token.isascii() and token.isprintable()):  # httpx would quote it in its error
             raise NoAccess(f"the GitHub token has characters that no token has: {HOW_TO_GET_A_TOKEN}")
         # githubkit's own retries sleep for up to an hour, and repeat a heavy query unchanged.
