@@ -85,7 +85,7 @@ def test_a_fresh_instance_with_no_config_writes_what_the_command_writes(team, tr
     assert team.labels() == truth
     assert (team.root / "data/daydream.jsonl").read_bytes() == team.out.read_bytes() != b""
     ours, theirs = (json.loads((team.root / folder / "lineage.json").read_text()) for folder in ("out", "data"))
-    assert {key for key in ours if ours[key] != theirs[key]} == {"as_of", "created_at", "files"}
+    assert {key for key in ours if ours[key] != theirs[key]} == {"as_of", "created_at", "files", "lineage_sha256"}
 
 
 def test_one_key_and_a_range_from_the_shell(team, truth, instance):
