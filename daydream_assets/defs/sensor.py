@@ -9,7 +9,7 @@ import dagster as dg
 from pydantic import BaseModel
 
 from daydream_assets.archive import Archive
-from daydream_assets.defs.arrivals import arrived
+from daydream_assets.archive.arrivals import arrived
 from daydream_assets.defs.automation import STAGES, automatic_run, refresh, sessions
 from daydream_assets.defs.instance import register_sessions
 from daydream_assets.defs.internals import RANGE_END, RANGE_START

@@ -6,8 +6,9 @@ import shutil
 import dagster as dg
 import pytest
 
+from daydream_assets.archive import arrivals
 from daydream_assets.definitions import defs
-from daydream_assets.defs import arrivals, sensor
+from daydream_assets.defs import sensor
 from daydream_assets.defs.automation import refresh_every_six_hours
 from daydream_assets.defs.internals import RANGE_END, RANGE_START
 from daydream_assets.defs.sensor import new_runs_and_labels

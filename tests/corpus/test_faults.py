@@ -233,6 +233,7 @@ def test_ctrl_c_ends_with_a_summary(team, github, truth):
     github.api_fault = lambda _: (asked.set(), released.wait(60), DROP)[-1] if github.pulls_read else None
     process = team.start(*HARVEST, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     asked.wait(60)
+    time.sleep(0.5)  # Python sees a signal that lands just before a blocking call only when that call returns
     process.send_signal(signal.SIGINT)
     out, err = process.communicate(timeout=20)  # while GitHub still has not answered
     released.set()

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Collection
 
-from daydream_assets.archive import Archive, Run
+from daydream_assets.archive.archive import Archive
 from daydream_assets.archive.folder import MANIFEST, TRAJECTORY
+from daydream_assets.archive.rows import Run
 from daydream_assets.errors import DamagedRun
 
 QUIET_SECONDS = 15
