@@ -49,4 +49,6 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     gc.set_threshold(100_000)  # the stages make many objects and few cycles
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # or the exit walks them all once more
+    sys.exit(status)

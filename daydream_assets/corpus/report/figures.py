@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from daydreamd.eval.statistics import Rate
-
 OUTCOMES = ("accepted", "contested", "rejected")
 MOST_GROUPS = 24
 Z = 1.96
@@ -59,4 +57,6 @@ def auc(scored: pl.DataFrame) -> Estimate | None:
 
 
 def wilson(hits: int, trials: int) -> Estimate:
+    from daydreamd.eval.statistics import Rate  # scipy would slow every Dagster command
+
     return Estimate(hits / trials, *Rate(hits, trials).wilson)
