@@ -10,7 +10,7 @@ from typing import BinaryIO
 from daydreamd.batches import batched
 from daydreamd.errors import DaydreamError
 
-LINES_A_WRITE = 1_000
+LINES_A_WRITE = 250
 
 
 @contextmanager

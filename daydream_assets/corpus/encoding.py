@@ -59,7 +59,8 @@ def encode_record(run: Run, standing: Standing, body: Body, stack: str | None) -
         trajectory_ref=TrajectoryRef(TRAJECTORY),
     )
     line = json_line(record)
-    if b"@" in line or any(login.encode() in line for login in standing.reviewers):
+    prose = msgspec.json.encode((record.review_output, record.code_context.branch, rubric.json or None))
+    if b"@" in prose or any(login.encode() in prose for login in standing.reviewers):
         line = without_logins(line.decode(), standing.reviewers).encode()
     return line, body.redactions + rubric.redactions
 

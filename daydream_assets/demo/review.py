@@ -35,7 +35,7 @@ class SampleReview:
         self.session_id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{repository.slug}#{self.number}"))
         folder, name = split(self.scene.path)
         era = (self.number - 1) // len(scenes())
-        self.path = f"{folder}/v{era % 16}/{era}_{name}" if era else self.scene.path
+        self.path = f"{folder}/v{era % 16}/{split(repository.slug)[1]}_{era}_{name}" if era else self.scene.path
         self.branch = f"{self.scene.branch}-{self.number}"
         self.ref, self.base = f"refs/heads/{self.branch}", repository.refs[MAIN]
         self.files: dict[str, str | None] = {self.path: self.scene.text}
