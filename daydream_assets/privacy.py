@@ -10,8 +10,9 @@ from daydreamd.redaction import MARK, redact
 MENTION = re.compile(r"@[A-Za-z0-9][\w-]*")
 ANONYMOUS = "reviewer"
 NO_WORD = re.compile(r"(?=.*[A-Za-z])(?=.*[\d-]).{6,}")  # a login that cannot be mistaken for a word of the code
-LONGEST_LABELLED_SECRET = 300
+SHORT = 300  # characters; no secret that only its label gives away is longer
 INT64 = range(-(2**63), 2**63)
+_redact_short = lru_cache(maxsize=8192)(redact)  # keys, roles and paths recur in every message
 
 
 def without_logins(text: str, logins: Iterable[str]) -> str:
@@ -36,7 +37,7 @@ class Scrubber:
         self._logins, self.redactions = list(logins), 0
 
     def text(self, text: str) -> str:
-        clean, count = redact(text)
+        clean, count = _redact_short(text) if len(text) < SHORT else redact(text)
         self.redactions += count
         return without_logins(clean, self._logins)
 
@@ -52,7 +53,7 @@ class Scrubber:
     def _labelled(self, key: str, value: str) -> str:
         """Some secrets are known only by the name that they go under."""
         clean = self.text(value)
-        if clean == value and len(value) < LONGEST_LABELLED_SECRET and redact(f'{key}="{value}"').count:
+        if clean == value and len(value) < SHORT and _redact_short(f'{key}="{value}"').count:
             self.redactions += 1
             return MARK
         return clean

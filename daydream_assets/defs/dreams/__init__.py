@@ -13,7 +13,11 @@ from daydream_assets.defs.vaults import Vaults
 
 def dream_definitions(vaults: Vaults) -> dg.Definitions:
     assets = night_assets(night_partitions(vaults))
-    job = dg.define_asset_job("dream", assets, description="One vault's night, from its notes to its morning.")
+    description = (
+        "One vault's night, from its notes to its morning. To choose a source or a provider in the Launchpad, add "
+        "`resources: {adapter: {config: {kind: markdown, path: ~/notes}}, backend: {config: {kind: fake}}}`."
+    )
+    job = dg.define_asset_job("dream", assets, description=description)
     return dg.Definitions(
         assets=[*assets, *ASSETS],
         jobs=[
