@@ -34,7 +34,7 @@ def nights(notes, embedder):
 
 
 def night_assets(notes):
-    config = {"adapter": {"path": "notes"}, "backend": {"backend": "fake"}, "night": {"embedder": "none"}}
+    config = {"adapter": {"path": "notes"}, "backend": {"kind": "fake"}, "night": {"embedder": "none"}}
     with tempfile.TemporaryDirectory() as scratch:
         write(Path(scratch, "notes"), Writer().vault(notes, subjects=20, sentences=SENTENCES)[0])
         launch = json.dumps({"resources": {name: {"config": values} for name, values in config.items()}})
