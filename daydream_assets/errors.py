@@ -1,7 +1,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from daydreamd.errors import DaydreamError
+from daydreamd.common.errors import DaydreamError
 
 __all__ = ["DamagedRun", "DaydreamError", "by_cause"]
 

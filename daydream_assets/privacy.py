@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from daydreamd.redaction import MARK, redact
+from daydreamd.common.redaction import MARK, redact
 
 MENTION = re.compile(r"@[A-Za-z0-9][\w-]*")
 ANONYMOUS = "reviewer"

@@ -15,10 +15,10 @@ from daydream_assets.harvest.evidence import Comment
 from daydream_assets.options import JudgeOptions
 from daydream_assets.privacy import MENTION, without_logins
 from daydreamd.backends import Budget, Caller, load_backend
-from daydreamd.core import prompts
-from daydreamd.progress import Progress
-from daydreamd.redaction import redact
-from daydreamd.storage import digest
+from daydreamd.common import prompts
+from daydreamd.common.progress import Progress
+from daydreamd.common.redaction import redact
+from daydreamd.common.storage import digest
 
 PROMPT = "judge"
 CALLS_AT_ONCE = 4

@@ -22,7 +22,7 @@ from daydream_assets.harvest.evidence import PullKey
 from daydream_assets.harvest.repositories import Repositories
 from daydream_assets.harvest.store import Store, open_store
 from daydream_assets.times import parse_time
-from daydreamd.progress import Progress, tracked, unreported
+from daydreamd.common.progress import Progress, tracked, unreported
 
 if TYPE_CHECKING:
     from daydream_assets.annotation.judge import Judge

@@ -13,7 +13,7 @@ from daydream_assets.archive.rows import SESSION_ID, Observation, Run
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.options import ArchiveOptions
 from daydream_assets.slugs import checked_slug
-from daydreamd.batches import batched
+from daydreamd.common.batches import batched
 
 ROWS_A_TRANSACTION = 500  # Daydream's own writes wait for each
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from daydream_assets.archive import formats
 from daydream_assets.archive.findings import Finding, join_findings
 from daydream_assets.errors import DamagedRun
-from daydreamd.files import write_whole
+from daydreamd.common.files import write_whole
 
 if TYPE_CHECKING:
     from daydream_assets.archive.patches import Hunk

@@ -8,7 +8,7 @@ from cyclopts import App, CycloptsError, Parameter
 from daydream_assets.cli import build, demo, explain, harvest, label, ui, verify
 from daydream_assets.cli.common import BAD_USAGE, FAILED, INTERRUPTED, usage_problem
 from daydream_assets.errors import DaydreamError
-from daydreamd.terminal import say
+from daydreamd.common.terminal import say
 
 NOT_THE_REVIEWER = (
     "This `daydream` builds training corpora from Daydream's archive; it is not the reviewer. Its commands are "

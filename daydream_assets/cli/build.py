@@ -7,7 +7,7 @@ from daydream_assets.cli.common import FLAT, AsJson, Where, note_failures
 from daydream_assets.corpus.lineage import Counts
 from daydream_assets.corpus.options import BuildOptions, ExportOptions, ReportOptions
 from daydream_assets.options import ArchiveOptions
-from daydreamd.terminal import progress_bars, say, show
+from daydreamd.common.terminal import progress_bars, say, show
 
 if TYPE_CHECKING:
     from daydream_assets.corpus.build import Built

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from daydream_assets.errors import by_cause
 from daydream_assets.options import ArchiveOptions, problems
-from daydreamd.terminal import say
+from daydreamd.common.terminal import say
 
 FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130
 FLAT = Parameter(name="*")

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 from daydream_assets.cli.build import show_counts
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
-from daydreamd.terminal import say, show
+from daydreamd.common.terminal import say, show
 
 if TYPE_CHECKING:
     from daydream_assets.archive import Archive

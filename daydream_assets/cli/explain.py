@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from daydream_assets.cli.common import AsJson, Where
 from daydream_assets.options import ArchiveOptions
-from daydreamd.terminal import show
+from daydreamd.common.terminal import show
 
 if TYPE_CHECKING:
     from daydream_assets.annotation.values import Annotation, Reward

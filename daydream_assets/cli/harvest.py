@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from daydream_assets.cli.common import FAILED, FLAT, INTERRUPTED, AsJson, Where, note_failures
 from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, SweepOptions
-from daydreamd.terminal import progress_bars, say
+from daydreamd.common.terminal import progress_bars, say
 
 if TYPE_CHECKING:
     from daydream_assets.annotation.sweep import Sweep

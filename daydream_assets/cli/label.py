@@ -5,7 +5,7 @@ from daydream_assets.cli.common import BAD_USAGE, AsJson, Where
 from daydream_assets.cli.explain import finding_lines
 from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.options import ArchiveOptions
-from daydreamd.terminal import say, show
+from daydreamd.common.terminal import say, show
 
 if TYPE_CHECKING:
     from daydream_assets.archive import Archive

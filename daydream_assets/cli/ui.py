@@ -10,7 +10,7 @@ from cyclopts import Parameter, validators
 from daydream_assets.cli.common import FLAT, Where
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
-from daydreamd.terminal import say
+from daydreamd.common.terminal import say
 
 HOST = "127.0.0.1"
 

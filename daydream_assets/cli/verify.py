@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 from daydream_assets.cli.common import FAILED, AsJson
-from daydreamd.terminal import show
+from daydreamd.common.terminal import show
 
 
 def verify(folder: Path, /, *, as_json: AsJson = False) -> int:

@@ -17,9 +17,9 @@ from daydream_assets.cache import DamagedEntry, Shelf, digest, open_cache
 from daydream_assets.corpus.record import CodeContext, Span
 from daydream_assets.corpus.stacks import stack_of
 from daydream_assets.errors import DamagedRun
-from daydreamd.batches import batched
-from daydreamd.progress import Progress, tracked, unreported
-from daydreamd.redaction import redact
+from daydreamd.common.batches import batched
+from daydreamd.common.progress import Progress, tracked, unreported
+from daydreamd.common.redaction import redact
 
 RUNS_A_WRITE = 200
 

@@ -16,7 +16,7 @@ from daydream_assets.corpus.replay import Replay
 from daydream_assets.corpus.rules import over_stack_cap
 from daydream_assets.corpus.selection import Selection
 from daydream_assets.corpus.snapshot import Snapshot
-from daydreamd.progress import Progress, tracked, unreported
+from daydreamd.common.progress import Progress, tracked, unreported
 
 PREVIEW = 10
 

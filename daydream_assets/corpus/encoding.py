@@ -12,7 +12,7 @@ from daydream_assets.corpus.bodies import Body
 from daydream_assets.corpus.record import DiffRef, TrainingRecord, TrajectoryRef
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.privacy import Scrubber, without_logins
-from daydreamd.redaction import redact
+from daydreamd.common.redaction import redact
 
 T = TypeVar("T")
 Json = dict[str, Any]

@@ -14,7 +14,7 @@ from daydream_assets.corpus.options import LINEAGE_FILE, SCHEMA_FILE
 from daydream_assets.corpus.record import TrainingRecord, json_schema
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import absolute
-from daydreamd.files import replacing, sha256_of, write_alongside, write_whole
+from daydreamd.common.files import replacing, sha256_of, write_alongside, write_whole
 
 
 def pretty_json(value: object) -> bytes:

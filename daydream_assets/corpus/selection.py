@@ -8,7 +8,7 @@ from daydream_assets.corpus.lineage import Counts, FileHash, Lineage, one_or_man
 from daydream_assets.corpus.rules import RULES, dropping_rules
 from daydream_assets.corpus.snapshot import Snapshot
 from daydream_assets.times import now
-from daydreamd.progress import Progress
+from daydreamd.common.progress import Progress
 
 NOT_RECORDED = {"out", "dry_run", "emit_schema_only", "from_lineage"}
 

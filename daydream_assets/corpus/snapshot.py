@@ -16,7 +16,7 @@ from daydream_assets.harvest.sightings import read_sightings
 from daydream_assets.labeling.standing import Standing, standings
 from daydream_assets.slugs import slug_key
 from daydream_assets.times import now, parse_time
-from daydreamd.batches import batched
+from daydreamd.common.batches import batched
 
 
 class _Sighting(msgspec.Struct, gc=False):

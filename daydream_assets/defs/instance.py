@@ -17,8 +17,8 @@ from daydream_assets.defs.internals import PooledSqliteEventLog
 from daydream_assets.defs.sites import require_team_extra, session_partitions_name
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import Options, absolute
-from daydreamd.core.options import read_yaml
-from daydreamd.files import replacing
+from daydreamd.common.config_files import read_yaml
+from daydreamd.common.files import replacing
 
 INSTANCE = {
     "telemetry": {"enabled": False},

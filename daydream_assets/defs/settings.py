@@ -9,7 +9,7 @@ from pydantic import Field
 from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.defs.vaults import Vaults
 from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, Options
-from daydreamd.core.options import read_yaml, validated
+from daydreamd.common.config_files import read_yaml, validated
 
 T = TypeVar("T", bound=Options)
 FILE, VARIABLE = "settings.yaml", "DAYDREAM_SETTINGS"

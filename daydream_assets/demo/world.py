@@ -12,7 +12,7 @@ from daydream_assets.demo.scenes import Scene, scenes
 from daydream_assets.harvest.evidence import Repository
 from daydream_assets.harvest.github import recording
 from daydream_assets.options import ArchiveOptions
-from daydreamd.files import write_whole
+from daydreamd.common.files import write_whole
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
 

@@ -8,7 +8,7 @@ import msgspec
 from daydream_assets.archive import Archive
 from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.evidence import Repository
-from daydreamd.files import write_whole
+from daydreamd.common.files import write_whole
 
 FILE = "daydream-assets-repositories.json"
 

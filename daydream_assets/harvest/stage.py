@@ -25,8 +25,8 @@ from daydream_assets.harvest.sightings import SeenRepository, keep_sightings
 from daydream_assets.harvest.store import Look, Store, open_store
 from daydream_assets.options import CloneOptions, GitHubOptions, absolute
 from daydream_assets.times import now
-from daydreamd.batches import batched
-from daydreamd.progress import Progress, unreported
+from daydreamd.common.batches import batched
+from daydreamd.common.progress import Progress, unreported
 
 RUNS_A_ROUND = 400  # bounds memory; each round costs a few requests beyond its pull requests' own
 LATE_REPLIES = timedelta(days=7)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.plugins import load_plugin
+from daydreamd.common.redaction import redact
+from daydreamd.common.storage import digest
 from daydreamd.core.exclusions import Exclusions
 from daydreamd.core.ingest import Corpus, Doc, Skipped
-from daydreamd.errors import DaydreamError
-from daydreamd.plugins import load_plugin
-from daydreamd.redaction import redact
-from daydreamd.storage import digest
 
 ADAPTERS = {
     "arxiv": "daydreamd.adapters.arxiv:load",

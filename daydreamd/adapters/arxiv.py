@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 from daydreamd.adapters.manifest import read_manifest
+from daydreamd.common.storage import digest
 from daydreamd.core.exclusions import Exclusions
 from daydreamd.core.ingest import Corpus, Doc
-from daydreamd.storage import digest
 
 
 class Paper(BaseModel):

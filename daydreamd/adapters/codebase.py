@@ -10,6 +10,8 @@ from dulwich.errors import NoIndexPresent, NotGitRepository
 from dulwich.repo import Repo
 from pathspec import GitIgnoreSpec
 
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.storage import read_text
 from daydreamd.core.exclusions import Exclusions
 from daydreamd.core.ingest import (
     MARKDOWN_SUFFIXES,
@@ -21,8 +23,6 @@ from daydreamd.core.ingest import (
     read_file,
     read_note,
 )
-from daydreamd.errors import DaydreamError
-from daydreamd.storage import read_text
 
 _PATHS = {
     "is hidden": ".*",

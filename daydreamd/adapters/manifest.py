@@ -3,9 +3,10 @@
 import json
 from pathlib import Path
 
-from daydreamd.core.options import Model, validated
-from daydreamd.errors import DaydreamError
-from daydreamd.storage import read_text
+from daydreamd.common.config_files import validated
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.storage import read_text
+from daydreamd.core.options import Model
 
 MANIFEST = "manifest.json"
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.storage import digest
 from daydreamd.core.exclusions import Exclusions
 from daydreamd.core.ingest import Corpus, Doc, Skipped
-from daydreamd.errors import DaydreamError
-from daydreamd.storage import digest
 
 
 class Record(BaseModel):

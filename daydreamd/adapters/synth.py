@@ -6,9 +6,9 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from daydreamd.adapters.manifest import read_manifest
+from daydreamd.common.errors import DaydreamError
 from daydreamd.core.exclusions import Exclusions
 from daydreamd.core.ingest import Corpus, Doc, Skipped, Unusable, read_note
-from daydreamd.errors import DaydreamError
 
 
 class Entry(BaseModel):

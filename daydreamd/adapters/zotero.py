@@ -12,11 +12,11 @@ from pathlib import Path
 import tenacity
 from bs4 import BeautifulSoup
 
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.storage import digest
 from daydreamd.core.exclusions import Exclusions
 from daydreamd.core.ingest import Corpus, Doc, Skipped
 from daydreamd.core.markdown import is_private, parse_note
-from daydreamd.errors import DaydreamError
-from daydreamd.storage import digest
 
 _ITEMS = """
 SELECT itemID, libraryID, key, typeName FROM items JOIN itemTypes USING (itemTypeID) ORDER BY libraryID, key"""

@@ -3,7 +3,7 @@
 from daydreamd.backends.base import Backend, BackendError, Completion, CutOff, Fatal, Provider, Transient
 from daydreamd.backends.budget import Budget, BudgetSpent
 from daydreamd.backends.caller import Caller
-from daydreamd.plugins import load_plugin
+from daydreamd.common.plugins import load_plugin
 
 __all__ = [
     "BACKENDS",

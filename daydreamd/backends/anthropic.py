@@ -8,7 +8,7 @@ from genai_prices import Usage
 from daydreamd.backends import BackendError, Completion, CutOff, Fatal, Provider, Transient
 from daydreamd.backends.base import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS, api_key, http_error
 from daydreamd.backends.prices import CLAUDE_ALIASES, list_price, typical_price
-from daydreamd.errors import MissingExtra
+from daydreamd.common.errors import MissingExtra
 
 try:
     import anthropic

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from daydreamd.errors import DaydreamError
-from daydreamd.redaction import MARK, redact
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.redaction import MARK, redact
 
 MAX_OUTPUT_TOKENS = 4096
 TYPICAL_OUTPUT_TOKENS = 400

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from daydreamd.backends.base import Completion
-from daydreamd.errors import DaydreamError
+from daydreamd.common.errors import DaydreamError
 
 DEFAULT_USD = 5.0
 DEFAULT_UNPRICED_CALLS = 100

@@ -9,8 +9,8 @@ import tenacity
 
 from daydreamd.backends.base import Backend, BackendError, Completion, CutOff, Fatal, Provider, Transient
 from daydreamd.backends.budget import Budget
-from daydreamd.redaction import redact
-from daydreamd.storage import database, digest, home
+from daydreamd.common.redaction import redact
+from daydreamd.common.storage import database, digest, home
 
 log = logging.getLogger(__name__)
 

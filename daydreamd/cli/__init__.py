@@ -9,8 +9,8 @@ from cyclopts import App, Group, Parameter
 
 from daydreamd.cli import experiments
 from daydreamd.cli.commands import demo, dream, fetch_arxiv, review
-from daydreamd.errors import DaydreamError
-from daydreamd.terminal import say
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.terminal import say
 
 app = App(
     name="daydreamd",

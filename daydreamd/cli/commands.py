@@ -6,9 +6,9 @@ from typing import Annotated
 from cyclopts import Parameter
 from cyclopts.types import PositiveInt
 
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.terminal import say, show
 from daydreamd.core.options import Dream, Options, read_config
-from daydreamd.errors import DaydreamError
-from daydreamd.terminal import say, show
 
 Flag = Annotated[bool, Parameter(negative=())]
 
@@ -102,6 +102,6 @@ def fetch_arxiv(
     url
         The API's address.
     """
-    from daydreamd.fetch_arxiv import fetch_arxiv as fetch
+    from daydreamd.adapters.fetch_arxiv import fetch_arxiv as fetch
 
     show(f"Pinned {fetch(out, query, n, url)} abstracts in {out}.")

@@ -8,9 +8,9 @@ from cyclopts import Parameter
 from pydantic import BaseModel
 
 from daydreamd.cli.commands import Flag
-from daydreamd.errors import DaydreamError
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.terminal import show
 from daydreamd.experiments.flags import PlaceFlags, RunFlags, StageFlags
-from daydreamd.terminal import show
 
 if TYPE_CHECKING:
     from daydreamd.experiments.setup import Setup

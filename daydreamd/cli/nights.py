@@ -6,14 +6,14 @@ from typing import Any
 from daydreamd.adapters import load_corpus
 from daydreamd.backends import load_backend
 from daydreamd.cli.sources import announce
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.terminal import dollars, progress_bars, say, show
 from daydreamd.core import night
 from daydreamd.core.asking import choose_models, estimate
 from daydreamd.core.ingest import Corpus
 from daydreamd.core.morning import CANNED, summary
 from daydreamd.core.options import Dream
 from daydreamd.core.records import Unit
-from daydreamd.errors import DaydreamError
-from daydreamd.terminal import dollars, progress_bars, say, show
 
 
 def preview(options: Dream, as_json: bool = False) -> None:

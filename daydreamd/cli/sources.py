@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from daydreamd.backends import Provider
+from daydreamd.common.storage import NOT_UTF8
+from daydreamd.common.terminal import say
 from daydreamd.core.ingest import Corpus
-from daydreamd.storage import NOT_UTF8
-from daydreamd.terminal import say
 
 
 def announce(corpus: Corpus, excludes: Sequence[str], provider: Provider, every_exclusion: bool) -> None:

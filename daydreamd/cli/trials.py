@@ -5,15 +5,15 @@ from pathlib import Path
 
 from daydreamd.backends import load_backend
 from daydreamd.cli.sources import announce
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.terminal import dollars, progress_bars, say, show
 from daydreamd.core.run import Run
-from daydreamd.errors import DaydreamError
 from daydreamd.eval import reach
 from daydreamd.eval.blind import ITEMS
 from daydreamd.eval.report import TABLES, summary_in
 from daydreamd.experiments import preview as previews
 from daydreamd.experiments import stages
 from daydreamd.experiments.setup import Setup
-from daydreamd.terminal import dollars, progress_bars, say, show
 
 
 def preview(setup: Setup, as_json: bool, plot: Path | None) -> None:

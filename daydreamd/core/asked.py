@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from daydreamd.common.storage import digest
 from daydreamd.core.ledger import EVERY_MODEL, Ledger
 from daydreamd.core.morning import Morning
-from daydreamd.storage import digest
 
 
 def closed_pairs(morning: Morning, ledger: Ledger) -> Iterator[tuple[str, str, str]]:

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple, TypeVar
 
 from daydreamd.backends import BackendError, BudgetSpent, Caller, Completion, CutOff, Fatal, Provider, Transient
-from daydreamd.core import prompts
+from daydreamd.common import prompts
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.progress import Progress
+from daydreamd.common.storage import digest
 from daydreamd.core.records import Outcome, Usage
-from daydreamd.errors import DaydreamError
-from daydreamd.progress import Progress
-from daydreamd.storage import digest
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

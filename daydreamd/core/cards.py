@@ -8,15 +8,15 @@ import numpy as np
 from pydantic import BaseModel
 from sklearn.decomposition import TruncatedSVD
 
-from daydreamd.core import prompts
+from daydreamd.common import prompts
+from daydreamd.common.progress import Progress, unreported
+from daydreamd.common.storage import digest
 from daydreamd.core.calls import Calls
 from daydreamd.core.embedding import Embedder, Vectors, embed_cached, unit_rows
 from daydreamd.core.ingest import Corpus, Doc
 from daydreamd.core.passages import passages
 from daydreamd.core.records import Line
 from daydreamd.core.terms import counted, stems, tf_idf
-from daydreamd.progress import Progress, unreported
-from daydreamd.storage import digest
 
 _PART_CHARACTERS = 9000
 _MOST_CARDS = 6

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from daydreamd.core import prompts
+from daydreamd.common import prompts
 from daydreamd.core.ledger import Verdict
 from daydreamd.core.records import Answer, Unit
 

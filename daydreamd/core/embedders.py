@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from daydreamd.common.errors import DaydreamError
 from daydreamd.core.embedding import Embedder, Vectors, unit_rows
-from daydreamd.errors import DaydreamError
 
 _STATIC = "minishlab/potion-base-8M"
 _STATIC_FILES = ("tokenizer.json", "model.safetensors")

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from daydreamd.progress import Progress, unreported
-from daydreamd.storage import database, digest, home
+from daydreamd.common.progress import Progress, unreported
+from daydreamd.common.storage import database, digest, home
 
 Vectors = NDArray[np.floating[Any]]
 

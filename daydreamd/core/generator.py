@@ -4,7 +4,7 @@ import re
 
 from pydantic import ValidationError
 
-from daydreamd.core import prompts
+from daydreamd.common import prompts
 from daydreamd.core.pairing import GAP
 from daydreamd.core.records import Answer, Outcome, Unit
 from daydreamd.core.words import words

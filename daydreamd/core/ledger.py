@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from daydreamd.storage import database, digest, home
+from daydreamd.common.storage import database, digest, home
 
 EVERY_MODEL = ""
 _SCHEMA = """

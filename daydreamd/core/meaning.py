@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from daydreamd.common.progress import Progress
 from daydreamd.core.embedding import Embedder, Vectors, embed_cached, unit_rows
 from daydreamd.core.passages import passages
 from daydreamd.core.subjects import Indices
-from daydreamd.progress import Progress
 
 _BEST_MATCHES = 3
 

@@ -9,6 +9,9 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from daydreamd.backends import Budget, Caller, Provider
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.progress import Progress, unreported
+from daydreamd.common.storage import home, write_text
 from daydreamd.core.asked import closed_pairs
 from daydreamd.core.asking import Models, ask, choose_models
 from daydreamd.core.calls import Calls, concurrently
@@ -24,9 +27,6 @@ from daydreamd.core.records import Outcome, Unit
 from daydreamd.core.review import review_before_replacing
 from daydreamd.core.run import Run
 from daydreamd.core.snapshot import drop_frozen_texts, freeze, frozen_corpus
-from daydreamd.errors import DaydreamError
-from daydreamd.progress import Progress, unreported
-from daydreamd.storage import home, write_text
 
 NIGHTS_WITH_FROZEN_TEXTS = 7
 

@@ -1,13 +1,12 @@
 """A night's options, declared once for the command line, config files and Dagster."""
 
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from daydreamd.backends.budget import DEFAULT_UNPRICED_CALLS, DEFAULT_USD
-from daydreamd.errors import DaydreamError
-from daydreamd.storage import read_text
+from daydreamd.common.config_files import read_yaml, validated
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Patterns = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]
@@ -84,27 +83,6 @@ class Dream(Options):
 
 def embedder_under(folder: Path, embedder: str) -> str:
     return embedder if embedder in ("minilm", "static", "none") else str(folder / Path(embedder).expanduser())
-
-
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def validated(model: type[Model], data: object, source: object) -> Model:
-    try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc'])) or 'the top level'}: {fault['msg']}" for fault in error.errors())
-        raise DaydreamError(f"In {source}, {'; '.join(faults)}") from error
-
-
-def read_yaml(file: Path) -> Any:
-    from ruamel.yaml import YAML  # unlike PyYAML, it refuses a second `exclude:` that would hide the first
-    from ruamel.yaml.error import YAMLError
-
-    try:
-        return YAML(typ="safe").load(read_text(file)) or {}
-    except (OSError, YAMLError, RecursionError) as error:
-        raise DaydreamError(f"Cannot read {file}: {error}") from error
 
 
 def read_config(file: Path, path: Path | None = None) -> Dream:

@@ -5,8 +5,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
+from daydreamd.common.redaction import MARK
 from daydreamd.core.words import words
-from daydreamd.redaction import MARK
 
 MAX_PASSAGES = 32
 _MIN_PASSAGE_WORDS = 6

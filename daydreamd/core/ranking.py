@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from daydreamd.common.progress import Progress, unreported
+from daydreamd.common.storage import digest
 from daydreamd.core.embedding import Embedder
 from daydreamd.core.ingest import Corpus, Doc
 from daydreamd.core.passages import without_templates
 from daydreamd.core.signals import Signals
 from daydreamd.core.terms import stems
-from daydreamd.progress import Progress, unreported
-from daydreamd.storage import digest
 
 _FEWEST_OWN_WORDS = 5
 

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from daydreamd.redaction import redact
-from daydreamd.storage import digest
+from daydreamd.common.redaction import redact
+from daydreamd.common.storage import digest
 
 Status = Literal["survivor", "killed", "duplicate", "none", "refused", "cut_off", "malformed", "error", "unasked"]
 Band = Literal["Q1", "Q2-3", "Q4", "top5"]

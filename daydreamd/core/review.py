@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.redaction import redact
+from daydreamd.common.storage import home, read_text, write_text
 from daydreamd.core.ingest import MORNING_MARKER
 from daydreamd.core.ledger import Ledger, Verdict
-from daydreamd.errors import DaydreamError
-from daydreamd.redaction import redact
-from daydreamd.storage import home, read_text, write_text
 
 _RUN = re.compile(r"([\w-]+) \| corpus: ([\w-]+)")
 _DREAM = re.compile(r"^(?:#+ k?\d+\\?\. (.*)\n\s*)?<!-- dream: (\S+) .*-->", re.MULTILINE)

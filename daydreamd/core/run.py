@@ -14,11 +14,12 @@ from typing import Any, Self
 import yaml
 from pydantic import BaseModel, Field
 
+from daydreamd.common.config_files import read_yaml, validated
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.storage import FORMAT, check_format, home, write_text
 from daydreamd.core.ingest import RUN_MARKER
-from daydreamd.core.options import Model, read_yaml, validated
+from daydreamd.core.options import Model
 from daydreamd.core.records import Outcome, Unit
-from daydreamd.errors import DaydreamError
-from daydreamd.storage import FORMAT, check_format, home, write_text
 
 Row = dict[str, Any]
 

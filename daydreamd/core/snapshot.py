@@ -8,10 +8,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.storage import FORMAT, digest
 from daydreamd.core.ingest import Corpus, Doc
 from daydreamd.core.run import Row, Run
-from daydreamd.errors import DaydreamError
-from daydreamd.storage import FORMAT, digest
 
 _MANIFEST = "snapshot/manifest.json"
 

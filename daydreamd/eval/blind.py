@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.storage import digest, read_text, write_text
 from daydreamd.core.morning import boxes, escaped, reasoning
 from daydreamd.core.records import Answer, Unit
 from daydreamd.core.review import is_ticked
 from daydreamd.core.run import Row, Run
-from daydreamd.errors import DaydreamError
 from daydreamd.eval.results import Results
-from daydreamd.storage import digest, read_text, write_text
 
 ITEMS = "blind/items.md"
 VERDICTS = "verdicts.jsonl"

@@ -1,7 +1,7 @@
 """The micro experiment's pre-registered decision rule."""
 
+from daydreamd.common.statistics import Rate, fisher
 from daydreamd.eval.results import Results, rate, recall
-from daydreamd.eval.statistics import Rate, fisher
 from daydreamd.eval.table import Table
 from daydreamd.eval.tables import samplers
 

@@ -9,11 +9,11 @@ from pydantic import BaseModel, RootModel
 
 from daydreamd.adapters.manifest import read_manifest
 from daydreamd.adapters.synth import Manifest
-from daydreamd.core.options import validated
+from daydreamd.common.config_files import validated
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.storage import read_text
 from daydreamd.core.records import Question
 from daydreamd.core.run import Run
-from daydreamd.errors import DaydreamError
-from daydreamd.storage import read_text
 
 GOLD = "gold.json"
 _FROZEN = "gold.jsonl"

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from daydreamd.common.statistics import Rate, fisher, kappa, permutation, trend
 from daydreamd.core.records import BANDS
 from daydreamd.eval.blind import Scored
-from daydreamd.eval.statistics import Rate, fisher, kappa, permutation, trend
 from daydreamd.eval.table import Table
 
 _COMPARISONS = [("B3", "B1"), ("B6", "B1"), ("B3", "B4"), ("ranked", "B1"), ("ranked", "B7")]

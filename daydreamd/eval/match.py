@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from daydreamd.core import prompts
+from daydreamd.common import prompts
 from daydreamd.core.calls import Calls
 from daydreamd.core.records import Usage
 from daydreamd.eval.gold import Bridge

@@ -6,11 +6,11 @@ from itertools import accumulate
 from math import comb
 from pathlib import Path
 
+from daydreamd.common.errors import MissingExtra
+from daydreamd.common.statistics import Rate
 from daydreamd.core.cards import Card
 from daydreamd.core.records import Unit
-from daydreamd.errors import MissingExtra
 from daydreamd.eval.gold import Gold
-from daydreamd.eval.statistics import Rate
 
 
 def is_planted(unit: Unit) -> bool:

@@ -4,8 +4,9 @@ import json
 import logging
 from pathlib import Path
 
+from daydreamd.common.errors import MissingExtra
+from daydreamd.common.storage import read_text, write_text
 from daydreamd.core.run import Row, Run
-from daydreamd.errors import MissingExtra
 from daydreamd.eval import tables
 from daydreamd.eval.blind import VERDICTS, Scored
 from daydreamd.eval.decision import decide
@@ -14,7 +15,6 @@ from daydreamd.eval.human import human_tables
 from daydreamd.eval.reach import is_planted, plot, reach
 from daydreamd.eval.results import Results
 from daydreamd.eval.table import Table
-from daydreamd.storage import read_text, write_text
 
 log = logging.getLogger(__name__)
 

@@ -7,12 +7,12 @@ from typing import Any, Literal
 import polars as pl
 from pydantic import BaseModel
 
+from daydreamd.common.statistics import Rate
 from daydreamd.core.options import Model
 from daydreamd.core.records import Outcome, Unit, Usage
 from daydreamd.core.run import Row, Run
 from daydreamd.eval.gold import bridge_of
 from daydreamd.eval.match import Match
-from daydreamd.eval.statistics import Rate
 
 _COLUMNS = {
     **dict.fromkeys(["unit_id", "arm", "group", "bridge", "status"], pl.String),

@@ -5,12 +5,12 @@ from math import comb
 
 import polars as pl
 
+from daydreamd.common.statistics import Rate, enrichment, fisher, kappa, permutation
 from daydreamd.core.cards import Card
 from daydreamd.core.run import Row
 from daydreamd.eval.gold import frozen_gold
 from daydreamd.eval.reach import card_pool, is_planted, reach
 from daydreamd.eval.results import Criticism, Results, by_unit, rate, recall
-from daydreamd.eval.statistics import Rate, enrichment, fisher, kappa, permutation
 from daydreamd.eval.table import Table
 
 

@@ -11,11 +11,12 @@ from typing import Any, get_type_hints
 from numpy.random import default_rng
 from pydantic import BaseModel, create_model
 
-from daydreamd.core.options import Strict, validated
+from daydreamd.common.config_files import validated
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.plugins import load_plugin
+from daydreamd.core.options import Strict
 from daydreamd.core.records import Question, Unit
-from daydreamd.errors import DaydreamError
 from daydreamd.eval.gold import Gold
-from daydreamd.plugins import load_plugin
 
 Chooser = Callable[..., Iterable[Question]]
 

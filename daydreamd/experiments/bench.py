@@ -7,11 +7,11 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from daydreamd.backends import Budget, Caller, load_backend
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.progress import Progress
 from daydreamd.core.calls import Calls, Item, Result, concurrently
 from daydreamd.core.run import Row, Run
-from daydreamd.errors import DaydreamError
 from daydreamd.experiments.setup import Setup
-from daydreamd.progress import Progress
 
 MOST_ERRORS = 0.2
 _RESUME = "The answers so far are saved and cost nothing again. To go on, run it again; a spent budget needs raising."

@@ -8,12 +8,12 @@ from typing import Literal
 from numpy.random import Generator
 from pydantic import NonNegativeInt, PositiveInt
 
+from daydreamd.common.errors import DaydreamError
 from daydreamd.core.embedding import Embedder
 from daydreamd.core.ingest import Corpus
 from daydreamd.core.pairing import choose
 from daydreamd.core.ranking import rank
 from daydreamd.core.records import BANDS, Band, Question, SinglePrompt
-from daydreamd.errors import DaydreamError
 from daydreamd.eval.gold import Gold
 from daydreamd.experiments.deck import Deck
 

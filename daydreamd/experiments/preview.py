@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from daydreamd.backends import Provider
+from daydreamd.common.progress import Progress, unreported
 from daydreamd.core.calls import price
 from daydreamd.core.cards import card_prompts, card_vectors, in_content_order, sentence_cards
 from daydreamd.core.generator import generator_prompt
@@ -16,7 +17,6 @@ from daydreamd.eval.table import Table
 from daydreamd.experiments.config import SENTENCES
 from daydreamd.experiments.deck import Deck
 from daydreamd.experiments.setup import Setup
-from daydreamd.progress import Progress, unreported
 
 STAND_INS = "The notes' own sentences stand in for cards."
 

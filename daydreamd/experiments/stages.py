@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.progress import Progress, unreported
 from daydreamd.core.ingest import Corpus
 from daydreamd.core.run import Row, Run
 from daydreamd.core.snapshot import freeze, frozen_corpus
-from daydreamd.errors import DaydreamError
 from daydreamd.eval.blind import seal
 from daydreamd.eval.gold import Gold, freeze_gold
 from daydreamd.eval.report import TABLES, write_report
@@ -18,7 +19,6 @@ from daydreamd.eval.results import Results
 from daydreamd.experiments import answering, choosing
 from daydreamd.experiments.bench import Bench
 from daydreamd.experiments.setup import Setup
-from daydreamd.progress import Progress, unreported
 
 
 class Stage(NamedTuple):

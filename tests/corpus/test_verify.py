@@ -6,7 +6,7 @@ import pytest
 
 from daydream_assets.demo.stories import answered, populate
 from daydream_assets.times import now
-from daydreamd.files import sha256_of
+from daydreamd.common.files import sha256_of
 
 
 @pytest.fixture

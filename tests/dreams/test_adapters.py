@@ -8,8 +8,8 @@ import pytest
 from dulwich import porcelain
 
 from daydreamd.adapters import load_corpus
+from daydreamd.common.errors import DaydreamError
 from daydreamd.core.ingest import Doc, load_markdown_folder
-from daydreamd.errors import DaydreamError
 from tests.dreams.vaults import Writer, write
 
 TEXT = (

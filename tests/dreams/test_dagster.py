@@ -8,7 +8,7 @@ import yaml
 from daydream_assets.defs.dreams import dream_definitions
 from daydream_assets.defs.dreams.resources import dream_options
 from daydream_assets.defs.settings import load_settings
-from daydreamd.errors import DaydreamError
+from daydreamd.common.errors import DaydreamError
 
 
 @pytest.fixture

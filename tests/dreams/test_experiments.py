@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from daydream_assets.defs.dreams import dream_definitions
-from daydreamd.core import prompts
-from daydreamd.storage import digest
+from daydreamd.common import prompts
+from daydreamd.common.storage import digest
 from tests.dreams.conftest import canned, chat
 from tests.dreams.test_nights import all_text, contents
 from tests.dreams.test_project import ROOT, examples

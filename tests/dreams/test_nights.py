@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from daydreamd.storage import digest
+from daydreamd.common.storage import digest
 from tests.dreams.conftest import canned, chat
 from tests.dreams.test_redaction import TOKENS
 from tests.dreams.vaults import Writer, write

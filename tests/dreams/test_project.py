@@ -11,9 +11,9 @@ import jsonschema
 import pytest
 import yaml
 
+from daydreamd.common.storage import digest
 from daydreamd.core.options import Dream, Options
 from daydreamd.experiments.config import Experiment
-from daydreamd.storage import digest
 from tests.dreams.vaults import Writer, write
 
 ROOT = Path(__file__).parents[2]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daydreamd.redaction import MARK, redact
+from daydreamd.common.redaction import MARK, redact
 
 NOISE = "q7Lm2ZxR9vTb4KpW8nYc3HdF6sJg1AeU5oXi0BwN" * 3
 # Assembled here so that other scanners find nothing in this file.
@@ -90,7 +90,9 @@ def test_no_token_survives_and_a_second_pass_finds_nothing(text):
 
 
 def test_importing_the_scanner_loads_only_the_standard_library():
-    program = "import sys; before = set(sys.modules); import daydreamd.redaction; print(*set(sys.modules) - before)"
+    program = (
+        "import sys; before = set(sys.modules); import daydreamd.common.redaction; print(*set(sys.modules) - before)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"daydreamd"}
 

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from daydreamd.eval.statistics import Rate, enrichment, fisher, kappa, permutation, trend
+from daydreamd.common.statistics import Rate, enrichment, fisher, kappa, permutation, trend
 
 
 @pytest.mark.parametrize(

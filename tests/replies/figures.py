@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from daydreamd.eval.statistics import Rate
+from daydreamd.common.statistics import Rate
 
 
 class Figures(NamedTuple):

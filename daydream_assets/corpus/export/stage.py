@@ -26,8 +26,8 @@ from daydream_assets.corpus.snapshot import Snapshot
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.options import absolute
-from daydreamd.files import replacing, sha256_of, write_whole
-from daydreamd.progress import Progress, tracked, unreported
+from daydreamd.common.files import replacing, sha256_of, write_whole
+from daydreamd.common.progress import Progress, tracked, unreported
 
 TEXT_FIELDS = {"prompt", "completion", "chosen", "rejected", "messages", "tools", "title", "body", "diff_hunk"}
 LINEAGES = (f"export.{LINEAGE_FILE}", LINEAGE_FILE)  # a build into the same folder replaces the second

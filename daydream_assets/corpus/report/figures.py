@@ -57,6 +57,6 @@ def auc(scored: pl.DataFrame) -> Estimate | None:
 
 
 def wilson(hits: int, trials: int) -> Estimate:
-    from daydreamd.eval.statistics import Rate  # scipy would slow every Dagster command
+    from daydreamd.common.statistics import Rate  # scipy would slow every Dagster command
 
     return Estimate(hits / trials, *Rate(hits, trials).wilson)

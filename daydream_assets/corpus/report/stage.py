@@ -18,9 +18,9 @@ from daydream_assets.corpus.rules import LABEL_RULES, RULES
 from daydream_assets.corpus.selection import Selection
 from daydream_assets.corpus.snapshot import Snapshot
 from daydream_assets.options import absolute
-from daydreamd.files import write_whole
-from daydreamd.progress import Progress, tracked, unreported
-from daydreamd.redaction import redact
+from daydreamd.common.files import write_whole
+from daydreamd.common.progress import Progress, tracked, unreported
+from daydreamd.common.redaction import redact
 
 FEWEST_TO_JUDGE = 10  # on either side; below it, the interval of the AUC means little
 RUN_COLUMNS = {**dict.fromkeys(("day", "repository", "stack", "outcome"), pl.String), "reward": pl.Float64}

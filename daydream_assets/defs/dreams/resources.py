@@ -7,7 +7,8 @@ import dagster as dg
 from pydantic import BaseModel, Field, create_model
 
 from daydream_assets.defs.settings import load_settings
-from daydreamd.core.options import BackendOptions, Dream, NightOptions, SourceOptions, UserPath, validated
+from daydreamd.common.config_files import validated
+from daydreamd.core.options import BackendOptions, Dream, NightOptions, SourceOptions, UserPath
 from daydreamd.experiments.flags import PlaceFlags
 
 # Each resource's fields, and the option that each one sets.

@@ -12,8 +12,8 @@ from daydreamd.adapters.manifest import MANIFEST
 from daydreamd.backends import Transient
 from daydreamd.backends.caller import asked_wait
 from daydreamd.backends.transport import request
-from daydreamd.errors import DaydreamError
-from daydreamd.storage import write_text
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.storage import write_text
 
 log = logging.getLogger(__name__)
 

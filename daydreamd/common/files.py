@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from daydreamd.batches import batched
-from daydreamd.errors import DaydreamError
+from daydreamd.common.batches import batched
+from daydreamd.common.errors import DaydreamError
 
 LINES_A_WRITE = 250
 

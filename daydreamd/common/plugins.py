@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-from daydreamd.errors import DaydreamError
+from daydreamd.common.errors import DaydreamError
 
 
 def load_plugin(role: str, name: str, built_in: Mapping[str, str]) -> Any:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from daydreamd.errors import DaydreamError
-from daydreamd.files import write_whole
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.files import write_whole
 
 FORMAT = 1
 NOT_UTF8 = "is not UTF-8: save it in that encoding"
@@ -27,7 +27,7 @@ def home() -> Path:
 
 def shipped(name: str) -> Path:
     """A folder at the top of the repository, which a wheel carries inside the package."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return package / name if (package / name).is_dir() else package.parent / name
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from daydreamd.storage import digest, shipped
+from daydreamd.common.storage import digest, shipped
 
 _OPENINGS_TRIED = 20
 

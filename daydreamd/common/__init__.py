@@ -1,0 +1,1 @@
+"""What both jobs share: files, progress, the terminal, redaction, config files, prompts and statistics."""
