@@ -4,8 +4,10 @@ import dagster as dg
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", dg.BetaWarning)  # of backfill policies, on every command
-    from daydream_assets.defs import automation, checks, corpus, dreams, exports, sensor, sessions, sites
-    from daydream_assets.defs.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
+    from daydream_assets.defs import dreams
+    from daydream_assets.defs.deployment import sites
+    from daydream_assets.defs.reviews import automation, checks, corpus, exports, sensor, sessions
+    from daydream_assets.defs.reviews.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
 
 
 def _review_corpus() -> dg.Definitions:

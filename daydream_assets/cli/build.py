@@ -56,7 +56,7 @@ def report(
 
 
 def show_counts(counts: Counts) -> None:
-    from daydream_assets.corpus.rules import RULES
+    from daydream_assets.corpus.selection.rules import RULES
 
     show(f"total_runs_in_index: {counts.total_runs_in_index}")
     for rule, meaning in RULES.items():

@@ -60,14 +60,15 @@ def _make_sample(root: Path) -> None:
 
 def _materialize(root: Path, where: ArchiveOptions) -> "Lineage | None":
     from daydream_assets.archive import Archive
-    from daydream_assets.defs import instance, settings
+    from daydream_assets.defs import settings
+    from daydream_assets.defs.deployment import instance
 
     os.environ.pop(settings.VARIABLE, None)  # it would name a real archive
     out = str(root / "corpus" / "daydream.jsonl")
     chosen = {"archive": where, "github": GitHubOptions(github_recording=str(root / "github"))}
     vault = {"path": "../sample_notes", "out": "morning.md", "backend": "fake", "embedder": "none", "n": 4}
     with instance.enter_home(root / "dagster", chosen, {"build": {"out": out}, "vaults": {"default": vault}}) as home:
-        from daydream_assets.defs import tour  # only now, since the definitions read the settings as they load
+        from daydream_assets.defs.reviews import tour  # only now, since the definitions read the settings as they load
 
         return tour.materialize_everything(home, Archive(where), Path(out))
 

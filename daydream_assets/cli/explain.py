@@ -9,7 +9,7 @@ from daydreamd.common.terminal import show
 
 if TYPE_CHECKING:
     from daydream_assets.annotation.values import Annotation, Reward
-    from daydream_assets.corpus.explanation import Explanation
+    from daydream_assets.corpus.selection.explanation import Explanation
     from daydream_assets.harvest.evidence import Thread
 
 
@@ -22,7 +22,7 @@ def explain(prefix: str, /, *, where: Where = None, as_json: AsJson = False) -> 
     import msgspec
 
     from daydream_assets.archive import Archive
-    from daydream_assets.corpus import explanation
+    from daydream_assets.corpus.selection import explanation
 
     archive = Archive(where or ArchiveOptions())
     found = explanation.explain(archive, archive.find(prefix))

@@ -31,7 +31,8 @@ def ui(
         print_home: Only make the instance, register the sessions and print its DAGSTER_HOME.
     """
     from daydream_assets.archive import Archive
-    from daydream_assets.defs import instance, settings
+    from daydream_assets.defs import settings
+    from daydream_assets.defs.deployment import instance
 
     where = _archive_options(where or ArchiveOptions(), home)
     folder = absolute(str(home)) if home else instance.usual_home(where.archive_root())

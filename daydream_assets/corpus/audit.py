@@ -8,7 +8,7 @@ from typing import Any
 from daydream_assets.archive import Archive
 from daydream_assets.corpus.lineage import Lineage
 from daydream_assets.corpus.options import Filters
-from daydream_assets.corpus.snapshot import Snapshot
+from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.errors import DaydreamError
 from daydream_assets.labeling.standing import standings
 from daydream_assets.slugs import slug_key

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from daydream_assets.archive import Archive
 from daydream_assets.cache import again_if_cache_cleared
-from daydream_assets.corpus.bodies import Bodies, open_bodies
-from daydream_assets.corpus.encoding import encode_record
 from daydream_assets.corpus.lineage import Counts, Lineage
 from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.corpus.output import Output
+from daydream_assets.corpus.records.bodies import Bodies, open_bodies
+from daydream_assets.corpus.records.encoding import encode_record
 from daydream_assets.corpus.replay import Replay
-from daydream_assets.corpus.rules import over_stack_cap
-from daydream_assets.corpus.selection import Selection
-from daydream_assets.corpus.snapshot import Snapshot
+from daydream_assets.corpus.selection.rules import over_stack_cap
+from daydream_assets.corpus.selection.snapshot import Snapshot
+from daydream_assets.corpus.selection.stage import Selection
 from daydreamd.common.progress import Progress, tracked, unreported
 
 PREVIEW = 10

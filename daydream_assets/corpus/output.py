@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 from daydream_assets.cache import digest
 from daydream_assets.corpus.lineage import FileHash, Lineage
 from daydream_assets.corpus.options import LINEAGE_FILE, SCHEMA_FILE
-from daydream_assets.corpus.record import TrainingRecord, json_schema
+from daydream_assets.corpus.records.record import TrainingRecord, json_schema
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import absolute
 from daydreamd.common.files import replacing, sha256_of, write_alongside, write_whole

@@ -11,8 +11,8 @@ from daydream_assets.cache import digest
 from daydream_assets.corpus.lineage import read_lineage, set_hash
 from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.corpus.output import changed_files
-from daydream_assets.corpus.rules import RULES
-from daydream_assets.corpus.selection import Selection
+from daydream_assets.corpus.selection.rules import RULES
+from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.errors import DaydreamError, by_cause
 from daydream_assets.options import absolute, problems
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from daydream_assets.archive.folder import DIFF, FINDINGS, FIX, ITEMS, MANIFEST, REVIEWS, TRAJECTORY, VERDICTS
-from daydream_assets.corpus.stacks import SKILLS
+from daydream_assets.corpus.records.stacks import SKILLS
 from daydream_assets.demo.review import SampleReview
 from daydream_assets.demo.scenes import patch
 

@@ -3,10 +3,9 @@
 import json
 from pathlib import Path
 
-from daydreamd.common.config_files import validated
+from daydreamd.common.config_files import Model, validated
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import read_text
-from daydreamd.core.options import Model
 
 MANIFEST = "manifest.json"
 

@@ -14,11 +14,10 @@ from typing import Any, Self
 import yaml
 from pydantic import BaseModel, Field
 
-from daydreamd.common.config_files import read_yaml, validated
+from daydreamd.common.config_files import Model, read_yaml, validated
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import FORMAT, check_format, home, write_text
 from daydreamd.core.ingest import RUN_MARKER
-from daydreamd.core.options import Model
 from daydreamd.core.records import Outcome, Unit
 
 Row = dict[str, Any]

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import polars as pl
 from pydantic import BaseModel
 
+from daydreamd.common.config_files import Model
 from daydreamd.common.statistics import Rate
-from daydreamd.core.options import Model
 from daydreamd.core.records import Outcome, Unit, Usage
 from daydreamd.core.run import Row, Run
 from daydreamd.eval.gold import bridge_of

@@ -22,7 +22,7 @@ MOST_KEYS = 2_000
 SENSOR_TICK = """
 import dagster as dg
 from daydream_assets.definitions import defs
-from daydream_assets.defs.sensor import new_runs_and_labels as sensor
+from daydream_assets.defs.reviews.sensor import new_runs_and_labels as sensor
 context = dg.build_sensor_context(instance=dg.DagsterInstance.get(), definitions=defs, resources=defs.resources)
 assert sensor.evaluate_tick(context).run_requests
 """

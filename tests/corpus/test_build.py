@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from msgspec.structs import replace
 
-from daydream_assets.corpus.stacks import stack_of
+from daydream_assets.corpus.records.stacks import stack_of
 from daydream_assets.demo.scenes import scenes
 from daydream_assets.demo.stories import answered, populate
 from daydream_assets.times import now

@@ -10,7 +10,7 @@ from daydream_assets.corpus.export.rows import ROWS
 from daydream_assets.corpus.lineage import Lineage
 from daydream_assets.corpus.options import FORMATS
 from daydream_assets.corpus.output import pretty_json
-from daydream_assets.corpus.record import TrainingRecord, json_schema
+from daydream_assets.corpus.records.record import TrainingRecord, json_schema
 from daydream_assets.defs.settings import Settings
 from tests.corpus.team import ROOT
 

@@ -90,9 +90,7 @@ def test_no_token_survives_and_a_second_pass_finds_nothing(text):
 
 
 def test_importing_the_scanner_loads_only_the_standard_library():
-    program = (
-        "import sys; before = set(sys.modules); import daydreamd.common.redaction; print(*set(sys.modules) - before)"
-    )
+    program = "import sys; had = set(sys.modules); import daydreamd.common.redaction; print(*set(sys.modules) - had)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"daydreamd"}
 

@@ -9,8 +9,8 @@ import dagster as dg
 import pytest
 import yaml
 
+from daydream_assets.defs.deployment.sites import TEAM_MODULES
 from daydream_assets.defs.internals import SUBSET_EVENTS
-from daydream_assets.defs.sites import TEAM_MODULES
 from tests.corpus.team import ROOT, TOKEN
 from tests.standin.server import GitHub
 from tests.team.processes import environment, free_port, graphql, require, running, wait_for, wait_for_port

@@ -6,7 +6,7 @@ import dagster as dg
 import pytest
 
 from daydream_assets import cli
-from daydream_assets.defs.sites import TEAM_MODULES, placed
+from daydream_assets.defs.deployment.sites import TEAM_MODULES, placed
 from daydream_assets.errors import DaydreamError
 from tests.team.cluster import INSTANCE, SETTINGS
 

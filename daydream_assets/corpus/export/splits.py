@@ -9,7 +9,7 @@ from daydream_assets.archive import Run
 from daydream_assets.archive.folder import DIFF
 from daydream_assets.cache import digest
 from daydream_assets.corpus.options import ExportOptions
-from daydream_assets.corpus.snapshot import Snapshot
+from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.errors import DamagedRun
 from daydream_assets.times import parse_time
 

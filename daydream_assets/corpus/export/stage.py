@@ -10,9 +10,7 @@ import msgspec
 
 from daydream_assets.archive import Archive, Run
 from daydream_assets.cache import again_if_cache_cleared
-from daydream_assets.corpus.bodies import open_bodies
 from daydream_assets.corpus.build import Built
-from daydream_assets.corpus.encoding import json_line
 from daydream_assets.corpus.export import card
 from daydream_assets.corpus.export.examples import RunRows
 from daydream_assets.corpus.export.rows import ROWS, Row
@@ -20,9 +18,11 @@ from daydream_assets.corpus.export.splits import SPLITS, Splitter
 from daydream_assets.corpus.lineage import Counts, FileHash
 from daydream_assets.corpus.options import LINEAGE_FILE, SCHEMA_FILE, ExportOptions
 from daydream_assets.corpus.output import folder_lock, pretty_json
-from daydream_assets.corpus.record import json_schema
-from daydream_assets.corpus.selection import Selection
-from daydream_assets.corpus.snapshot import Snapshot
+from daydream_assets.corpus.records.bodies import open_bodies
+from daydream_assets.corpus.records.encoding import json_line
+from daydream_assets.corpus.records.record import json_schema
+from daydream_assets.corpus.selection.snapshot import Snapshot
+from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.options import absolute

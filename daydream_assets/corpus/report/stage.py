@@ -10,13 +10,13 @@ import polars as pl
 from daydream_assets.annotation.values import EVIDENCE, Annotation
 from daydream_assets.archive import Archive
 from daydream_assets.cache import again_if_cache_cleared
-from daydream_assets.corpus.bodies import open_bodies
 from daydream_assets.corpus.options import ReportOptions
 from daydream_assets.corpus.output import folder_lock
+from daydream_assets.corpus.records.bodies import open_bodies
 from daydream_assets.corpus.report import figures
-from daydream_assets.corpus.rules import LABEL_RULES, RULES
-from daydream_assets.corpus.selection import Selection
-from daydream_assets.corpus.snapshot import Snapshot
+from daydream_assets.corpus.selection.rules import LABEL_RULES, RULES
+from daydream_assets.corpus.selection.snapshot import Snapshot
+from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.options import absolute
 from daydreamd.common.files import write_whole
 from daydreamd.common.progress import Progress, tracked, unreported

@@ -8,9 +8,9 @@ import dagster as dg
 from daydream_assets.annotation.stage import Annotated
 from daydream_assets.archive import Archive
 from daydream_assets.cache import again_if_cache_cleared
-from daydream_assets.corpus.bodies import open_bodies
 from daydream_assets.corpus.build import Built
-from daydream_assets.corpus.rules import RULES
+from daydream_assets.corpus.records.bodies import open_bodies
+from daydream_assets.corpus.selection.rules import RULES
 from daydream_assets.harvest.stage import Harvested
 from daydream_assets.harvest.store import Look
 from daydream_assets.labeling.standing import standings

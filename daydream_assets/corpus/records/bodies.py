@@ -14,8 +14,8 @@ from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
 from daydream_assets.archive.formats import StepOutline, TrajectoryOutline, text_of
 from daydream_assets.cache import DamagedEntry, Shelf, digest, open_cache
-from daydream_assets.corpus.record import CodeContext, Span
-from daydream_assets.corpus.stacks import stack_of
+from daydream_assets.corpus.records.record import CodeContext, Span
+from daydream_assets.corpus.records.stacks import stack_of
 from daydream_assets.errors import DamagedRun
 from daydreamd.common.batches import batched
 from daydreamd.common.progress import Progress, tracked, unreported

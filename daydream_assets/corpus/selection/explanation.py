@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from daydream_assets.annotation.values import Annotation
 from daydream_assets.archive import Archive, Observation, Run
 from daydream_assets.cache import again_if_cache_cleared
-from daydream_assets.corpus.bodies import open_bodies
 from daydream_assets.corpus.options import Filters
-from daydream_assets.corpus.rules import RULES, dropping_rules
-from daydream_assets.corpus.snapshot import Snapshot
+from daydream_assets.corpus.records.bodies import open_bodies
+from daydream_assets.corpus.selection.rules import RULES, dropping_rules
+from daydream_assets.corpus.selection.snapshot import Snapshot
 
 
 @dataclass

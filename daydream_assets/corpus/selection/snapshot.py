@@ -7,8 +7,8 @@ import msgspec
 from msgspec.structs import replace
 
 from daydream_assets.archive import Archive, Observation, Run
-from daydream_assets.corpus.bars import Bars, Clearance
 from daydream_assets.corpus.options import Filters
+from daydream_assets.corpus.selection.bars import Bars, Clearance
 from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.evidence import Repository
 from daydream_assets.harvest.repositories import Repositories

@@ -13,8 +13,8 @@ from daydream_assets.archive import Archive
 from daydream_assets.archive.rows import SESSION_ID
 from daydream_assets.cache import digest
 from daydream_assets.defs import settings
+from daydream_assets.defs.deployment.sites import require_team_extra, session_partitions_name
 from daydream_assets.defs.internals import PooledSqliteEventLog
-from daydream_assets.defs.sites import require_team_extra, session_partitions_name
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import Options, absolute
 from daydreamd.common.config_files import read_yaml

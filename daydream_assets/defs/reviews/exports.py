@@ -5,9 +5,9 @@ import dagster as dg
 from daydream_assets.corpus.export import stage as export_stage
 from daydream_assets.corpus.options import ExportOptions, ReportOptions
 from daydream_assets.corpus.report import stage as report_stage
-from daydream_assets.defs import metadata
-from daydream_assets.defs.resources import ArchiveResource
-from daydream_assets.defs.sessions import corpus_asset, sync, training_record
+from daydream_assets.defs.reviews import metadata
+from daydream_assets.defs.reviews.resources import ArchiveResource
+from daydream_assets.defs.reviews.sessions import corpus_asset, sync, training_record
 
 
 class ExportConfig(dg.Config, ExportOptions):

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Collection
 
-from daydream_assets.corpus.bodies import Bodies
 from daydream_assets.corpus.lineage import Counts, FileHash, Lineage, one_or_many, set_hash
-from daydream_assets.corpus.rules import RULES, dropping_rules
-from daydream_assets.corpus.snapshot import Snapshot
+from daydream_assets.corpus.records.bodies import Bodies
+from daydream_assets.corpus.selection.rules import RULES, dropping_rules
+from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.times import now
 from daydreamd.common.progress import Progress
 

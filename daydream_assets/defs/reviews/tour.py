@@ -7,10 +7,10 @@ import dagster as dg
 from daydream_assets.archive import Archive
 from daydream_assets.corpus.lineage import Lineage
 from daydream_assets.definitions import defs
-from daydream_assets.defs.corpus import last_build
-from daydream_assets.defs.instance import register_sessions
+from daydream_assets.defs.deployment.instance import register_sessions
 from daydream_assets.defs.internals import RANGE_END, RANGE_START
-from daydream_assets.defs.sessions import GROUP
+from daydream_assets.defs.reviews.corpus import last_build
+from daydream_assets.defs.reviews.sessions import GROUP
 
 
 def materialize_everything(instance: dg.DagsterInstance, archive: Archive, out: Path) -> Lineage | None:

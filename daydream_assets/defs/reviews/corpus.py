@@ -8,10 +8,10 @@ from daydream_assets.corpus.build import build, write_schema_only
 from daydream_assets.corpus.lineage import Lineage
 from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.corpus.output import Output, changed_files
-from daydream_assets.defs import metadata
-from daydream_assets.defs.resources import ArchiveResource
-from daydream_assets.defs.sessions import corpus_asset, sync, training_record
-from daydream_assets.defs.sites import at_site
+from daydream_assets.defs.deployment.sites import at_site
+from daydream_assets.defs.reviews import metadata
+from daydream_assets.defs.reviews.resources import ArchiveResource
+from daydream_assets.defs.reviews.sessions import corpus_asset, sync, training_record
 from daydream_assets.errors import by_cause
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from daydream_assets.archive import Run
 from daydream_assets.corpus.options import Filters
-from daydream_assets.corpus.snapshot import Snapshot
+from daydream_assets.corpus.selection.snapshot import Snapshot
 
 RULES = {
     "archived_later": "archived after --as-of",

@@ -10,11 +10,11 @@ from pydantic import Field
 from daydream_assets.annotation.judge import Judge
 from daydream_assets.annotation.stage import annotate
 from daydream_assets.annotation.sweep import Sweep, judge_for
-from daydream_assets.defs import metadata
-from daydream_assets.defs.instance import register_sessions
+from daydream_assets.defs.deployment.instance import register_sessions
+from daydream_assets.defs.deployment.sites import at_site, session_partitions_name
 from daydream_assets.defs.internals import SessionPartitions, range_held
-from daydream_assets.defs.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
-from daydream_assets.defs.sites import at_site, session_partitions_name
+from daydream_assets.defs.reviews import metadata
+from daydream_assets.defs.reviews.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
 from daydream_assets.errors import by_cause
 from daydream_assets.harvest.stage import Harvested, Harvester
 from daydream_assets.labeling import PersonsOutcome

@@ -5,10 +5,10 @@ from typing import Any
 
 import dagster as dg
 
-from daydream_assets.defs.corpus import corpus, lineage
-from daydream_assets.defs.sessions import annotation, harvest, label, sync, training_record
+from daydream_assets.defs.deployment.sites import at_site
+from daydream_assets.defs.reviews.corpus import corpus, lineage
+from daydream_assets.defs.reviews.sessions import annotation, harvest, label, sync, training_record
 from daydream_assets.defs.settings import load_settings
-from daydream_assets.defs.sites import at_site
 
 STAGES = [harvest, annotation, label, training_record]
 

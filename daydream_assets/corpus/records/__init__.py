@@ -1,0 +1,1 @@
+"""The training record: its schema, and how one is made from a run."""
