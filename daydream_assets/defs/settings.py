@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from daydream_assets.corpus.options import BuildOptions
-from daydream_assets.defs.dreams.vaults import Vaults
+from daydream_assets.defs.vaults import Vaults
 from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, Options
 from daydreamd.common.config_files import read_yaml, validated
 

@@ -7,8 +7,8 @@ from daydream_assets.defs.dreams.experiments import ASSETS
 from daydream_assets.defs.dreams.partitions import night_partitions
 from daydream_assets.defs.dreams.resources import Adapter, Backend, Experiment, Night
 from daydream_assets.defs.dreams.schedules import nightly
-from daydream_assets.defs.dreams.vaults import Vaults
 from daydream_assets.defs.settings import load_settings
+from daydream_assets.defs.vaults import Vaults
 
 
 def dream_definitions(vaults: Vaults) -> dg.Definitions:

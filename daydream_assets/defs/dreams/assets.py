@@ -35,9 +35,9 @@ def notes(context: Context, adapter: Adapter, backend: Backend, night: Night) ->
 
 def pairs(context: Context, notes: str, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
     """The best pairs that no earlier night asked. Calls no model."""
-    from daydreamd.core.asking import estimate
+    from daydreamd.core.answers.stage import estimate
     from daydreamd.core.night import pick_pairs
-    from daydreamd.core.run import Run
+    from daydreamd.core.state.run import Run
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
     provider = load_backend(options.backend)
@@ -49,7 +49,7 @@ def pairs(context: Context, notes: str, adapter: Adapter, backend: Backend, nigh
 def connections(context: Context, pairs: str, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
     """The model's answers, after the quote check, the critic and the duplicate gate."""
     from daydreamd.core.night import find_connections
-    from daydreamd.core.run import Run
+    from daydreamd.core.state.run import Run
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
     find_connections(run := Run.of_night(pairs), options, load_backend(options.backend))
@@ -61,7 +61,7 @@ def connections(context: Context, pairs: str, adapter: Adapter, backend: Backend
 def morning(context: Context, connections: str, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
     """The page to read. Its pairs now count as asked."""
     from daydreamd.core.night import failure, write_morning
-    from daydreamd.core.run import Run
+    from daydreamd.core.state.run import Run
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
     text = write_morning(run := Run.of_night(connections), options)

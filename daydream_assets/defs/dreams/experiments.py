@@ -63,7 +63,7 @@ def _setup(experiment: Experiment, backend: Backend) -> "Setup":
 
 
 def _advance(folder: Path, setup: "Setup", *stages: str) -> dg.Output[str]:
-    from daydreamd.core.run import Run
+    from daydreamd.core.state.run import Run
     from daydreamd.experiments.stages import run_stages
 
     run_stages(run := Run.at(folder), setup, stages)

@@ -3,8 +3,8 @@
 import dagster as dg
 
 from daydream_assets.defs.dreams.resources import run_config
-from daydream_assets.defs.dreams.vaults import Vault
 from daydream_assets.defs.settings import load_settings
+from daydream_assets.defs.vaults import Vault
 
 
 def nightly(name: str, vault: Vault, job_name: str) -> dg.ScheduleDefinition:
