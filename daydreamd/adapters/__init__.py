@@ -7,8 +7,8 @@ from daydreamd.common.errors import DaydreamError
 from daydreamd.common.plugins import load_plugin
 from daydreamd.common.redaction import redact
 from daydreamd.common.storage import digest
-from daydreamd.core.exclusions import Exclusions
-from daydreamd.core.ingest import Corpus, Doc, Skipped
+from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
+from daydreamd.core.ingest.exclusions import Exclusions
 
 ADAPTERS = {
     "arxiv": "daydreamd.adapters.arxiv:load",

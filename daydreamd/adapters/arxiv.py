@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from daydreamd.adapters.manifest import read_manifest
 from daydreamd.common.storage import digest
-from daydreamd.core.exclusions import Exclusions
-from daydreamd.core.ingest import Corpus, Doc
+from daydreamd.core.ingest.documents import Corpus, Doc
+from daydreamd.core.ingest.exclusions import Exclusions
 
 
 class Paper(BaseModel):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from daydreamd.core.ingest import Corpus, Skipped, load_markdown_folder
+from daydreamd.core.ingest.documents import Corpus, Skipped, load_markdown_folder
 
 
 def load(path: Path, excludes: list[str] | None = None) -> Corpus:

@@ -12,8 +12,7 @@ from pathspec import GitIgnoreSpec
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import read_text
-from daydreamd.core.exclusions import Exclusions
-from daydreamd.core.ingest import (
+from daydreamd.core.ingest.documents import (
     MARKDOWN_SUFFIXES,
     Corpus,
     Skipped,
@@ -23,6 +22,7 @@ from daydreamd.core.ingest import (
     read_file,
     read_note,
 )
+from daydreamd.core.ingest.exclusions import Exclusions
 
 _PATHS = {
     "is hidden": ".*",

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import digest
-from daydreamd.core.exclusions import Exclusions
-from daydreamd.core.ingest import Corpus, Doc, Skipped
+from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
+from daydreamd.core.ingest.exclusions import Exclusions
 
 
 class Record(BaseModel):

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from daydreamd.adapters.manifest import read_manifest
 from daydreamd.common.errors import DaydreamError
-from daydreamd.core.exclusions import Exclusions
-from daydreamd.core.ingest import Corpus, Doc, Skipped, Unusable, read_note
+from daydreamd.core.ingest.documents import Corpus, Doc, Skipped, Unusable, read_note
+from daydreamd.core.ingest.exclusions import Exclusions
 
 
 class Entry(BaseModel):

@@ -14,9 +14,9 @@ from bs4 import BeautifulSoup
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import digest
-from daydreamd.core.exclusions import Exclusions
-from daydreamd.core.ingest import Corpus, Doc, Skipped
-from daydreamd.core.markdown import is_private, parse_note
+from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
+from daydreamd.core.ingest.exclusions import Exclusions
+from daydreamd.core.ingest.markdown import is_private, parse_note
 
 _ITEMS = """
 SELECT itemID, libraryID, key, typeName FROM items JOIN itemTypes USING (itemTypeID) ORDER BY libraryID, key"""

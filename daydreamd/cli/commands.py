@@ -55,7 +55,7 @@ def review(morning: Path = Path("morning.md"), /) -> None:
     morning
         The file that you ticked.
     """
-    from daydreamd.core.review import review as record
+    from daydreamd.core.morning.ticks import review as record
 
     verdicts = record(morning)
     if not verdicts:
@@ -74,7 +74,7 @@ def demo(*, out: Path = Path("demo-morning.md")) -> None:
         Where to write the morning.
     """
     from daydreamd.cli import nights
-    from daydreamd.core.ledger import Ledger
+    from daydreamd.core.state.ledger import Ledger
 
     notes = Path(__file__).parents[1] / "sample_notes"
     Ledger.of(notes, "fake").start_over()

@@ -109,7 +109,7 @@ def score(run: Path, /, *, unseal: Flag = False) -> None:
     unseal
         Check the key against its hash, and join the ticks to their arms.
     """
-    from daydreamd.core.run import Run
+    from daydreamd.core.state.run import Run
     from daydreamd.eval import blind
 
     ticks = blind.read_ticks(opened := Run.at(run))

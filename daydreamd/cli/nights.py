@@ -9,9 +9,9 @@ from daydreamd.cli.sources import announce
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.terminal import dollars, progress_bars, say, show
 from daydreamd.core import night
-from daydreamd.core.asking import choose_models, estimate
-from daydreamd.core.ingest import Corpus
-from daydreamd.core.morning import CANNED, summary
+from daydreamd.core.answers.stage import choose_models, estimate
+from daydreamd.core.ingest.documents import Corpus
+from daydreamd.core.morning.page import CANNED, summary
 from daydreamd.core.options import Dream
 from daydreamd.core.records import Unit
 

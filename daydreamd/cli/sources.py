@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from daydreamd.backends import Provider
 from daydreamd.common.storage import NOT_UTF8
 from daydreamd.common.terminal import say
-from daydreamd.core.ingest import Corpus
+from daydreamd.core.ingest.documents import Corpus
 
 
 def announce(corpus: Corpus, excludes: Sequence[str], provider: Provider, every_exclusion: bool) -> None:

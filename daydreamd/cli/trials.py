@@ -7,7 +7,7 @@ from daydreamd.backends import load_backend
 from daydreamd.cli.sources import announce
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.terminal import dollars, progress_bars, say, show
-from daydreamd.core.run import Run
+from daydreamd.core.state.run import Run
 from daydreamd.eval import reach
 from daydreamd.eval.blind import ITEMS
 from daydreamd.eval.report import TABLES, summary_in

@@ -12,21 +12,21 @@ from daydreamd.backends import Budget, Caller, Provider
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.common.storage import home, write_text
-from daydreamd.core.asked import closed_pairs
-from daydreamd.core.asking import Models, ask, choose_models
-from daydreamd.core.calls import Calls, concurrently
-from daydreamd.core.duplicates import mark_duplicates, stated
-from daydreamd.core.embedders import load_embedder
-from daydreamd.core.ingest import Corpus
-from daydreamd.core.ledger import Ledger
-from daydreamd.core.morning import Morning
+from daydreamd.core.answers.duplicates import mark_duplicates, stated
+from daydreamd.core.answers.replies import Calls, concurrently
+from daydreamd.core.answers.stage import Models, ask, choose_models
+from daydreamd.core.ingest.documents import Corpus
+from daydreamd.core.morning.page import Morning
+from daydreamd.core.morning.ticks import review_before_replacing
 from daydreamd.core.options import Dream
-from daydreamd.core.pairing import choose
-from daydreamd.core.ranking import rank
+from daydreamd.core.pairing.choice import choose
+from daydreamd.core.pairing.embedders import load_embedder
+from daydreamd.core.pairing.ranking import rank
 from daydreamd.core.records import Outcome, Unit
-from daydreamd.core.review import review_before_replacing
-from daydreamd.core.run import Run
-from daydreamd.core.snapshot import drop_frozen_texts, freeze, frozen_corpus
+from daydreamd.core.state.closed_pairs import closed_pairs
+from daydreamd.core.state.ledger import Ledger
+from daydreamd.core.state.run import Run
+from daydreamd.core.state.snapshot import drop_frozen_texts, freeze, frozen_corpus
 
 NIGHTS_WITH_FROZEN_TEXTS = 7
 

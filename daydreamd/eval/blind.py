@@ -9,10 +9,10 @@ from pydantic import BaseModel
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import digest, read_text, write_text
-from daydreamd.core.morning import boxes, escaped, reasoning
+from daydreamd.core.morning.page import boxes, escaped, reasoning
+from daydreamd.core.morning.ticks import is_ticked
 from daydreamd.core.records import Answer, Unit
-from daydreamd.core.review import is_ticked
-from daydreamd.core.run import Row, Run
+from daydreamd.core.state.run import Row, Run
 from daydreamd.eval.results import Results
 
 ITEMS = "blind/items.md"

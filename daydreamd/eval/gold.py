@@ -13,7 +13,7 @@ from daydreamd.common.config_files import validated
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import read_text
 from daydreamd.core.records import Question
-from daydreamd.core.run import Run
+from daydreamd.core.state.run import Run
 
 GOLD = "gold.json"
 _FROZEN = "gold.jsonl"

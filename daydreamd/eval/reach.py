@@ -8,7 +8,7 @@ from pathlib import Path
 
 from daydreamd.common.errors import MissingExtra
 from daydreamd.common.statistics import Rate
-from daydreamd.core.cards import Card
+from daydreamd.core.pairing.cards import Card
 from daydreamd.core.records import Unit
 from daydreamd.eval.gold import Gold
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from daydreamd.common.errors import MissingExtra
 from daydreamd.common.storage import read_text, write_text
-from daydreamd.core.run import Row, Run
+from daydreamd.core.state.run import Row, Run
 from daydreamd.eval import tables
 from daydreamd.eval.blind import VERDICTS, Scored
 from daydreamd.eval.decision import decide

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from daydreamd.common.config_files import Model
 from daydreamd.common.statistics import Rate
 from daydreamd.core.records import Outcome, Unit, Usage
-from daydreamd.core.run import Row, Run
+from daydreamd.core.state.run import Row, Run
 from daydreamd.eval.gold import bridge_of
 from daydreamd.eval.match import Match
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from daydreamd.core.run import Row
+from daydreamd.core.state.run import Row
 
 
 class Table(NamedTuple):

@@ -6,8 +6,8 @@ from math import comb
 import polars as pl
 
 from daydreamd.common.statistics import Rate, enrichment, fisher, kappa, permutation
-from daydreamd.core.cards import Card
-from daydreamd.core.run import Row
+from daydreamd.core.pairing.cards import Card
+from daydreamd.core.state.run import Row
 from daydreamd.eval.gold import frozen_gold
 from daydreamd.eval.reach import card_pool, is_planted, reach
 from daydreamd.eval.results import Criticism, Results, by_unit, rate, recall

@@ -5,12 +5,12 @@ from collections import Counter
 from functools import partial
 from itertools import chain
 
-from daydreamd.core import asking
-from daydreamd.core.cards import Card
-from daydreamd.core.duplicates import mark_duplicates, stated
+from daydreamd.core.answers import stage as asking
+from daydreamd.core.answers.duplicates import mark_duplicates, stated
+from daydreamd.core.pairing.cards import Card
 from daydreamd.core.records import Outcome, Unit
-from daydreamd.core.run import Row
-from daydreamd.core.snapshot import frozen_corpus
+from daydreamd.core.state.run import Row
+from daydreamd.core.state.snapshot import frozen_corpus
 from daydreamd.eval.gold import bridge_of, frozen_gold
 from daydreamd.eval.match import judge, match_prompts
 from daydreamd.eval.results import Criticism, Repeat, by_unit

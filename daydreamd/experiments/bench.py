@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from daydreamd.backends import Budget, Caller, load_backend
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress
-from daydreamd.core.calls import Calls, Item, Result, concurrently
-from daydreamd.core.run import Row, Run
+from daydreamd.core.answers.replies import Calls, Item, Result, concurrently
+from daydreamd.core.state.run import Row, Run
 from daydreamd.experiments.setup import Setup
 
 MOST_ERRORS = 0.2

@@ -9,10 +9,10 @@ from numpy.random import Generator
 from pydantic import NonNegativeInt, PositiveInt
 
 from daydreamd.common.errors import DaydreamError
-from daydreamd.core.embedding import Embedder
-from daydreamd.core.ingest import Corpus
-from daydreamd.core.pairing import choose
-from daydreamd.core.ranking import rank
+from daydreamd.core.ingest.documents import Corpus
+from daydreamd.core.pairing.choice import choose
+from daydreamd.core.pairing.embedding import Embedder
+from daydreamd.core.pairing.ranking import rank
 from daydreamd.core.records import BANDS, Band, Question, SinglePrompt
 from daydreamd.eval.gold import Gold
 from daydreamd.experiments.deck import Deck

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from daydreamd.common.errors import DaydreamError
-from daydreamd.core.cards import Card, card_vectors, in_content_order, model_cards, sentence_cards
+from daydreamd.core.pairing.cards import Card, card_vectors, in_content_order, model_cards, sentence_cards
 from daydreamd.core.records import BANDS
-from daydreamd.core.run import Row
-from daydreamd.core.snapshot import frozen_corpus
+from daydreamd.core.state.run import Row
+from daydreamd.core.state.snapshot import frozen_corpus
 from daydreamd.eval.gold import Gold, frozen_gold
 from daydreamd.experiments.bench import Bench
 from daydreamd.experiments.config import SENTENCES

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from daydreamd.core.duplicates import THRESHOLD
+from daydreamd.core.answers.duplicates import THRESHOLD
 from daydreamd.core.options import CallOptions, Patterns, Strict, UserPath
 from daydreamd.experiments.arms import describe_arms
 

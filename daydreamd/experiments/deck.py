@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from daydreamd.core.cards import Card
-from daydreamd.core.embedding import Vectors
-from daydreamd.core.ingest import Corpus
+from daydreamd.core.ingest.documents import Corpus
+from daydreamd.core.pairing.cards import Card
+from daydreamd.core.pairing.embedding import Vectors
+from daydreamd.core.pairing.subjects import Indices
 from daydreamd.core.records import BANDS, Question, SinglePrompt
-from daydreamd.core.subjects import Indices
 
 Mask = NDArray[np.bool_]
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from daydreamd.backends import Provider
 from daydreamd.common.progress import Progress, unreported
-from daydreamd.core.calls import price
-from daydreamd.core.cards import card_prompts, card_vectors, in_content_order, sentence_cards
-from daydreamd.core.generator import generator_prompt
-from daydreamd.core.ingest import Corpus
+from daydreamd.core.answers.generator import generator_prompt
+from daydreamd.core.answers.replies import price
+from daydreamd.core.ingest.documents import Corpus
+from daydreamd.core.pairing.cards import card_prompts, card_vectors, in_content_order, sentence_cards
 from daydreamd.core.records import Unit
 from daydreamd.eval.gold import Gold, bridge_of
 from daydreamd.eval.match import match_prompts

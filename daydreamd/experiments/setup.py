@@ -8,10 +8,10 @@ from typing import Any
 from daydreamd.adapters import load_corpus
 from daydreamd.common.config_files import read_yaml, validated
 from daydreamd.common.errors import DaydreamError
-from daydreamd.core.embedders import load_embedder
-from daydreamd.core.embedding import Embedder
-from daydreamd.core.ingest import Corpus
+from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.options import embedder_under
+from daydreamd.core.pairing.embedders import load_embedder
+from daydreamd.core.pairing.embedding import Embedder
 from daydreamd.core.records import Unit
 from daydreamd.eval.gold import Gold, read_gold
 from daydreamd.experiments.arms import Arm, load_arm

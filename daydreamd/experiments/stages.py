@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress, unreported
-from daydreamd.core.ingest import Corpus
-from daydreamd.core.run import Row, Run
-from daydreamd.core.snapshot import freeze, frozen_corpus
+from daydreamd.core.ingest.documents import Corpus
+from daydreamd.core.state.run import Row, Run
+from daydreamd.core.state.snapshot import freeze, frozen_corpus
 from daydreamd.eval.blind import seal
 from daydreamd.eval.gold import Gold, freeze_gold
 from daydreamd.eval.report import TABLES, write_report

@@ -65,7 +65,7 @@ def writer_for(embedder):
     """Real words for a model, since made-up ones split into several tokens each and would overstate its cost."""
     if embedder == "none":
         return Writer()
-    from daydreamd.core.embedders import download
+    from daydreamd.core.pairing.embedders import download
 
     vocabulary = json.loads(Path(download("tokenizer.json")).read_bytes())["model"]["vocab"]
     return Writer(words=[word for word in vocabulary if word.isascii() and word.isalpha() and len(word) > 3])

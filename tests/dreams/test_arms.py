@@ -5,9 +5,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from daydreamd.core.cards import Card
-from daydreamd.core.embedding import unit_rows
 from daydreamd.core.ingest import Corpus, Doc
+from daydreamd.core.pairing.cards import Card
+from daydreamd.core.pairing.embedding import unit_rows
 from daydreamd.experiments.built_in import across_domains, anchored, banded, uniform
 from daydreamd.experiments.deck import Deck
 

@@ -11,12 +11,12 @@ from safetensors.numpy import save
 
 import daydreamd
 from daydreamd.common.storage import digest
-from daydreamd.core.embedders import load_embedder
-from daydreamd.core.embedding import unit_rows
 from daydreamd.core.ingest import Corpus, Doc, load_markdown_folder
-from daydreamd.core.pairing import MAX_CHARACTERS, choose, excerpt
-from daydreamd.core.ranking import rank
-from daydreamd.core.words import words
+from daydreamd.core.ingest.words import words
+from daydreamd.core.pairing.choice import MAX_CHARACTERS, choose, excerpt
+from daydreamd.core.pairing.embedders import load_embedder
+from daydreamd.core.pairing.embedding import unit_rows
+from daydreamd.core.pairing.ranking import rank
 from tests.dreams.vaults import Writer, write
 
 

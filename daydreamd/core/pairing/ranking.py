@@ -8,11 +8,11 @@ import numpy as np
 
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.common.storage import digest
-from daydreamd.core.embedding import Embedder
-from daydreamd.core.ingest import Corpus, Doc
-from daydreamd.core.passages import without_templates
-from daydreamd.core.signals import Signals
-from daydreamd.core.terms import stems
+from daydreamd.core.ingest.documents import Corpus, Doc
+from daydreamd.core.pairing.embedding import Embedder
+from daydreamd.core.pairing.passages import without_templates
+from daydreamd.core.pairing.signals import Signals
+from daydreamd.core.pairing.terms import stems
 
 _FEWEST_OWN_WORDS = 5
 

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from daydreamd.core.words import fold
+from daydreamd.core.ingest.words import fold
 
 _FRONTMATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _PROPERTIES = re.compile(r"""(?:\s*+#[^\n]*+)*+\s*+(?:\Z|\{|<%|["']?[\w-][\w .-]{0,40}["']?[ \t]*(?::|=))""")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from daydreamd.common import prompts
-from daydreamd.core.ledger import Verdict
 from daydreamd.core.records import Answer, Unit
+from daydreamd.core.state.ledger import Verdict
 
 UNJUDGED = "critic_unsure"
 _FAULTS = ("restates_claim", "unsupported", "generic", "not_checkable", "already_known")

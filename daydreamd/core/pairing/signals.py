@@ -10,12 +10,12 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from daydreamd.common.progress import Progress
-from daydreamd.core.embedding import Embedder, Vectors, unit_rows
-from daydreamd.core.ingest import Doc
-from daydreamd.core.meaning import Meaning
-from daydreamd.core.scores import Shortlist, Usual, discounted, popularity, standard, strangers
-from daydreamd.core.subjects import Indices, Subjects, cluster, no_clusters
-from daydreamd.core.terms import counted, rare_specifics, terms, tf_idf
+from daydreamd.core.ingest.documents import Doc
+from daydreamd.core.pairing.embedding import Embedder, Vectors, unit_rows
+from daydreamd.core.pairing.meaning import Meaning
+from daydreamd.core.pairing.scores import Shortlist, Usual, discounted, popularity, standard, strangers
+from daydreamd.core.pairing.subjects import Indices, Subjects, cluster, no_clusters
+from daydreamd.core.pairing.terms import counted, rare_specifics, terms, tf_idf
 
 _BLOCK_CELLS = 2_000_000
 _SHORTLIST_PAIRS = 100_000

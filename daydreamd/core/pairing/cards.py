@@ -11,12 +11,12 @@ from sklearn.decomposition import TruncatedSVD
 from daydreamd.common import prompts
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.common.storage import digest
-from daydreamd.core.calls import Calls
-from daydreamd.core.embedding import Embedder, Vectors, embed_cached, unit_rows
-from daydreamd.core.ingest import Corpus, Doc
-from daydreamd.core.passages import passages
+from daydreamd.core.answers.replies import Calls
+from daydreamd.core.ingest.documents import Corpus, Doc
+from daydreamd.core.pairing.embedding import Embedder, Vectors, embed_cached, unit_rows
+from daydreamd.core.pairing.passages import passages
+from daydreamd.core.pairing.terms import counted, stems, tf_idf
 from daydreamd.core.records import Line
-from daydreamd.core.terms import counted, stems, tf_idf
 
 _PART_CHARACTERS = 9000
 _MOST_CARDS = 6

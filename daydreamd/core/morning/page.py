@@ -10,11 +10,11 @@ from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
 from daydreamd.common.redaction import redact
-from daydreamd.core.critic import UNJUDGED
-from daydreamd.core.ingest import Doc
-from daydreamd.core.ledger import Verdict
+from daydreamd.core.answers.critic import UNJUDGED
+from daydreamd.core.ingest.documents import Doc
 from daydreamd.core.records import Answer, Outcome, Status, Unit
-from daydreamd.core.run import Row
+from daydreamd.core.state.ledger import Verdict
+from daydreamd.core.state.run import Row
 
 CANNED = "The fake backend's answers are canned: no model read these notes."
 _STATUSES: dict[Status, str] = {

@@ -4,8 +4,8 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Mapping
 
-from daydreamd.core.markdown import Note
-from daydreamd.core.words import fold
+from daydreamd.core.ingest.markdown import Note
+from daydreamd.core.ingest.words import fold
 
 
 def resolve_links(notes: Mapping[str, Note]) -> dict[str, list[str]]:

@@ -6,11 +6,11 @@ from itertools import islice
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from daydreamd.core.embedding import Embedder, Vectors, embed_cached
-from daydreamd.core.ingest import Corpus
-from daydreamd.core.passages import passages, sentences, without_templates
+from daydreamd.core.ingest.documents import Corpus
+from daydreamd.core.pairing.embedding import Embedder, Vectors, embed_cached
+from daydreamd.core.pairing.passages import passages, sentences, without_templates
+from daydreamd.core.pairing.terms import counted, stems
 from daydreamd.core.records import Outcome, Unit
-from daydreamd.core.terms import counted, stems
 
 THRESHOLD = 0.85
 _BATCH = 50_000

@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field
 from daydreamd.common.config_files import Model, read_yaml, validated
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import FORMAT, check_format, home, write_text
-from daydreamd.core.ingest import RUN_MARKER
+from daydreamd.core.ingest.documents import RUN_MARKER
 from daydreamd.core.records import Outcome, Unit
 
 Row = dict[str, Any]

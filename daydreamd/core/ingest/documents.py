@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import NOT_UTF8, NotUtf8, digest, read_text
-from daydreamd.core.exclusions import DEFAULT_EXCLUDES, Exclusions
-from daydreamd.core.links import resolve_links
-from daydreamd.core.markdown import Note, parse_note
-from daydreamd.core.words import words
+from daydreamd.core.ingest.exclusions import DEFAULT_EXCLUDES, Exclusions
+from daydreamd.core.ingest.links import resolve_links
+from daydreamd.core.ingest.markdown import Note, parse_note
+from daydreamd.core.ingest.words import words
 
 __all__ = ["DEFAULT_EXCLUDES", "Corpus", "Doc", "Skipped", "load_markdown_folder"]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.redaction import redact
 from daydreamd.common.storage import home, read_text, write_text
-from daydreamd.core.ingest import MORNING_MARKER
-from daydreamd.core.ledger import Ledger, Verdict
+from daydreamd.core.ingest.documents import MORNING_MARKER
+from daydreamd.core.state.ledger import Ledger, Verdict
 
 _RUN = re.compile(r"([\w-]+) \| corpus: ([\w-]+)")
 _DREAM = re.compile(r"^(?:#+ k?\d+\\?\. (.*)\n\s*)?<!-- dream: (\S+) .*-->", re.MULTILINE)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from daydreamd.backends import Provider
 from daydreamd.common.errors import DaydreamError
-from daydreamd.core.calls import Calls, price
-from daydreamd.core.critic import critic_prompt, read_verdict
-from daydreamd.core.generator import generator_prompt, quotes_hold, read_answer
-from daydreamd.core.ledger import Verdict
+from daydreamd.core.answers.critic import critic_prompt, read_verdict
+from daydreamd.core.answers.generator import generator_prompt, quotes_hold, read_answer
+from daydreamd.core.answers.replies import Calls, price
 from daydreamd.core.options import Options
 from daydreamd.core.records import Outcome, Unit
+from daydreamd.core.state.ledger import Verdict
 
 
 class Models(NamedTuple):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from daydreamd.common.redaction import MARK
-from daydreamd.core.words import words
+from daydreamd.core.ingest.words import words
 
 MAX_PASSAGES = 32
 _MIN_PASSAGE_WORDS = 6

@@ -11,8 +11,8 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.exceptions import ConvergenceWarning
 
-from daydreamd.core.embedding import Vectors, unit_rows
-from daydreamd.core.terms import counted, stems, tf_idf
+from daydreamd.core.pairing.embedding import Vectors, unit_rows
+from daydreamd.core.pairing.terms import counted, stems, tf_idf
 
 Indices = NDArray[np.intp]
 

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
-from daydreamd.core.ingest import Doc
-from daydreamd.core.passages import sentences
-from daydreamd.core.ranking import Pair
+from daydreamd.core.ingest.documents import Doc
+from daydreamd.core.pairing.passages import sentences
+from daydreamd.core.pairing.ranking import Pair
+from daydreamd.core.pairing.terms import terms
 from daydreamd.core.records import Question, Unit
-from daydreamd.core.terms import terms
 
 MAX_CHARACTERS = 6000
 GAP = "[…]"

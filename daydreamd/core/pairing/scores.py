@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from daydreamd.core.embedding import Vectors
-from daydreamd.core.subjects import Indices
+from daydreamd.core.pairing.embedding import Vectors
+from daydreamd.core.pairing.subjects import Indices
 
 _RUNNERS_UP = 6
 

@@ -13,7 +13,7 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.preprocessing import normalize
 
-from daydreamd.core.words import fold, words
+from daydreamd.core.ingest.words import fold, words
 
 _MONTHS = [name.lower() for name in calendar.month_abbr[1:]]
 _MONTH = r"(?P<month>Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?"

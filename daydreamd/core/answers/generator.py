@@ -5,9 +5,9 @@ import re
 from pydantic import ValidationError
 
 from daydreamd.common import prompts
-from daydreamd.core.pairing import GAP
+from daydreamd.core.ingest.words import words
+from daydreamd.core.pairing.choice import GAP
 from daydreamd.core.records import Answer, Outcome, Unit
-from daydreamd.core.words import words
 
 _FEWEST_QUOTED_WORDS = 3
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)

@@ -9,7 +9,7 @@ from pathspec import GitIgnoreSpec
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import NOT_UTF8, read_text
-from daydreamd.core.words import fold
+from daydreamd.core.ingest.words import fold
 
 DEFAULT_EXCLUDES = ["*credential*", "*secret*", "*password*", "*paperwork*", "MEMORY.md"]
 IGNORE_FILE = ".daydreamdignore"

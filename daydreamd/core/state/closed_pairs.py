@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from daydreamd.common.storage import digest
-from daydreamd.core.ledger import EVERY_MODEL, Ledger
-from daydreamd.core.morning import Morning
+from daydreamd.core.morning.page import Morning
+from daydreamd.core.state.ledger import EVERY_MODEL, Ledger
 
 
 def closed_pairs(morning: Morning, ledger: Ledger) -> Iterator[tuple[str, str, str]]:

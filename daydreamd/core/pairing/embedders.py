@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from daydreamd.common.errors import DaydreamError
-from daydreamd.core.embedding import Embedder, Vectors, unit_rows
+from daydreamd.core.pairing.embedding import Embedder, Vectors, unit_rows
 
 _STATIC = "minishlab/potion-base-8M"
 _STATIC_FILES = ("tokenizer.json", "model.safetensors")

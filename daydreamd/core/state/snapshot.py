@@ -10,8 +10,8 @@ from typing import Any
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import FORMAT, digest
-from daydreamd.core.ingest import Corpus, Doc
-from daydreamd.core.run import Row, Run
+from daydreamd.core.ingest.documents import Corpus, Doc
+from daydreamd.core.state.run import Row, Run
 
 _MANIFEST = "snapshot/manifest.json"
 

@@ -1,0 +1,1 @@
+"""The page that the owner reads, and the ticks that they leave on it."""

@@ -1,0 +1,1 @@
+"""What outlasts a night: runs, their snapshots, and the ledger."""
