@@ -27,7 +27,7 @@ class CacheCleared(DaydreamError):
     pass
 
 
-class Shelf(Generic[T]):
+class CacheTable(Generic[T]):
     """One table of typed values by key."""
 
     def __init__(self, db: sqlite3.Connection, name: str, kind: type[T]) -> None:

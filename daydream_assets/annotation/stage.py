@@ -15,7 +15,7 @@ from daydream_assets.annotation.reward import REWARD_VERSION, intrinsic_reward, 
 from daydream_assets.annotation.values import LABELER_VERSION, Annotation, Judgement, Reward
 from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import FINDINGS, ITEMS, REVIEWS, VERDICTS
-from daydream_assets.cache import Shelf, digest
+from daydream_assets.cache import CacheTable, digest
 from daydream_assets.errors import DamagedRun
 from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import PullKey
@@ -117,7 +117,7 @@ class _Assessor:
         self._judgements = judgements
         self._archive, self._store, self._runs, self._stored = archive, store, runs, stored
         self._looks = store.looks.all()
-        self._memory = Shelf(store.db, f"assessed_{store.suffix}", tuple[str, datetime])
+        self._memory = CacheTable(store.db, f"assessed_{store.suffix}", tuple[str, datetime])
         self._remembered = self._memory.all()
         self._inputs: dict[str, str] = {}
         self._sharing = self._runs_sharing_a_pull(known)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from daydream_assets.archive import Archive, Run
 from daydream_assets.archive.folder import FIX
-from daydream_assets.cache import Shelf, again_if_cache_cleared, digest
+from daydream_assets.cache import CacheTable, again_if_cache_cleared, digest
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import Evidence, RateLimited, Repository
@@ -114,7 +114,7 @@ class Harvester:
 
     def _gather(self, store: Store, pending: Sequence[Run], subjects: Mapping[str, str], result: Harvested) -> None:
         # A refresh goes on only from a stopped refresh. Once a round is done, every saved answer is out of date.
-        saved = [Shelf(store.db, name, SavedAnswer) for name in ("answers", "refresh_answers")]
+        saved = [CacheTable(store.db, name, SavedAnswer) for name in ("answers", "refresh_answers")]
         with self._gatherer(saved[self.refresh]) as gatherer:
             for number, runs in enumerate(batched(pending, RUNS_A_ROUND)):
                 self.progress("Gathering evidence", number * RUNS_A_ROUND, len(pending))
@@ -132,7 +132,7 @@ class Harvester:
                 self.progress("Gathering evidence", number * RUNS_A_ROUND + len(runs), len(pending))
 
     @contextmanager
-    def _gatherer(self, answers: Shelf[SavedAnswer]) -> Iterator[Gatherer]:
+    def _gatherer(self, answers: CacheTable[SavedAnswer]) -> Iterator[Gatherer]:
         server = Server(self.github.github_api_url)
         recording = absolute(self.github.github_recording) if self.github.github_recording else None
         remotes = Remotes(server, self._clone_root(), recording)

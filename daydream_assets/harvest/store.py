@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from msgspec import Struct
 
 from daydream_assets.archive import Archive
-from daydream_assets.cache import Shelf, again_if_cache_cleared, digest, open_cache
+from daydream_assets.cache import CacheTable, again_if_cache_cleared, digest, open_cache
 from daydream_assets.harvest.evidence import Evidence, PullKey
 from daydream_assets.harvest.sightings import SeenRepository
 
@@ -30,14 +30,16 @@ class Look(Struct, kw_only=True, gc=False):
 class Store:
     def __init__(self, db: Connection, archive: Archive) -> None:
         self.db = db
-        self.looks = Shelf(db, "looks", Look)
-        self.evidence = Shelf(db, "evidence", Evidence)
-        self.repositories = Shelf(db, "repositories", SeenRepository)
+        self.looks = CacheTable(db, "looks", Look)
+        self.evidence = CacheTable(db, "evidence", Evidence)
+        self.repositories = CacheTable(db, "repositories", SeenRepository)
         # Evidence follows an archive that moves. Progress does not, since a copy has its own.
         self.suffix = digest(str(archive.root))
-        self.swept = Shelf(db, f"swept_{self.suffix}", bool)  # done by a sweep that has not ended; true of a refresh
-        self.errors = Shelf(db, f"errors_{self.suffix}", str)  # why a run's last look failed
-        self.annotation_errors = Shelf(db, f"annotation_errors_{self.suffix}", str)
+        self.swept = CacheTable(
+            db, f"swept_{self.suffix}", bool
+        )  # done by a sweep that has not ended; true of a refresh
+        self.errors = CacheTable(db, f"errors_{self.suffix}", str)  # why a run's last look failed
+        self.annotation_errors = CacheTable(db, f"annotation_errors_{self.suffix}", str)
 
 
 @contextmanager

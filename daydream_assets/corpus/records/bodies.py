@@ -13,7 +13,7 @@ from msgspec import Struct
 from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
 from daydream_assets.archive.formats import StepOutline, TrajectoryOutline, text_of
-from daydream_assets.cache import DamagedEntry, Shelf, digest, open_cache
+from daydream_assets.cache import CacheTable, DamagedEntry, digest, open_cache
 from daydream_assets.corpus.records.record import CodeContext, Span
 from daydream_assets.corpus.records.stacks import stack_of
 from daydream_assets.errors import DamagedRun
@@ -43,7 +43,7 @@ class Body(Struct, gc=False):
 class Bodies:
     def __init__(self, archive: Archive, db: Connection) -> None:
         self._archive = archive
-        self._outlines, self._bodies = Shelf(db, "outlines", Outline), Shelf(db, "bodies", Body)
+        self._outlines, self._bodies = CacheTable(db, "outlines", Outline), CacheTable(db, "bodies", Body)
 
     def prepare(
         self, runs: Collection[Run], progress: Progress = unreported

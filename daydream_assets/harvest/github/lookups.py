@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from githubkit.graphql import GraphQLError
 from msgspec import Struct
 
-from daydream_assets.cache import Shelf, digest
+from daydream_assets.cache import CacheTable, digest
 from daydream_assets.harvest.evidence import CouldNotLook
 from daydream_assets.harvest.github.connection import Connection, TooHeavy
 from daydream_assets.times import now
@@ -53,7 +53,7 @@ def nodes(page: Node | None) -> list[Node]:
 class Lookups:
     """Each answer is saved as it comes, so that a killed sweep does not ask for it again."""
 
-    def __init__(self, connection: Connection, saved: Shelf[SavedAnswer], server: str) -> None:
+    def __init__(self, connection: Connection, saved: CacheTable[SavedAnswer], server: str) -> None:
         self._connection, self._saved, self._server = connection, saved, server
         self._batch = BATCH
 
