@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from daydreamd.common.redaction import MARK, redact
+from daydreamd.common.redaction import MARK, redact_code
 
 MENTION = re.compile(r"@[A-Za-z0-9][\w-]*")
 ANONYMOUS = "reviewer"
 NO_WORD = re.compile(r"(?=.*[A-Za-z])(?=.*[\d-]).{6,}")  # a login that cannot be mistaken for a word of the code
 SHORT = 300  # characters; no secret that only its label gives away is longer
 INT64 = range(-(2**63), 2**63)
-_redact_short = lru_cache(maxsize=8192)(redact)  # keys, roles and paths recur in every message
+_redact_short = lru_cache(maxsize=8192)(redact_code)  # keys, roles and paths recur in every message
 
 
 def without_logins(text: str, logins: Iterable[str]) -> str:
@@ -37,7 +37,7 @@ class Scrubber:
         self._logins, self.redactions = list(logins), 0
 
     def text(self, text: str) -> str:
-        clean, count = _redact_short(text) if len(text) < SHORT else redact(text)
+        clean, count = _redact_short(text) if len(text) < SHORT else redact_code(text)
         self.redactions += count
         return without_logins(clean, self._logins)
 

@@ -17,7 +17,7 @@ from daydream_assets.privacy import MENTION, without_logins
 from daydreamd.backends import Budget, Caller, load_backend
 from daydreamd.common import prompts
 from daydreamd.common.progress import Progress
-from daydreamd.common.redaction import redact
+from daydreamd.common.redaction import redact_code
 from daydreamd.common.storage import digest
 
 PROMPT = "judge"
@@ -75,7 +75,7 @@ def _prompt(case: Case) -> str:
     def entry(number: int, reply: Comment) -> str:
         writer = f"person {people.index(reply.author) + 1}"
         return json.dumps(
-            {"number": number, "writer": writer, "text": anonymous(redact(reply.body).text)}, ensure_ascii=False
+            {"number": number, "writer": writer, "text": anonymous(redact_code(reply.body).text)}, ensure_ascii=False
         )
 
     finding = f"{case.thread.path}: {case.thread.title}\n\n{case.thread.text}"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.plugins import load_plugin
-from daydreamd.common.redaction import redact
+from daydreamd.common.redaction import redact_note
 from daydreamd.common.storage import digest
 from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
 from daydreamd.core.ingest.exclusions import Exclusions
@@ -48,7 +48,7 @@ def _redacted(doc: Doc) -> Doc:
 
 
 def _clean(text: str) -> str:
-    return redact(text.encode(errors="replace").decode()).text
+    return redact_note(text.encode(errors="replace").decode()).text
 
 
 def _require_distinct_ids(corpus: Corpus, kind: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from daydreamd.common.errors import DaydreamError
-from daydreamd.common.redaction import MARK, redact
+from daydreamd.common.redaction import MARK, redact_code
 
 MAX_OUTPUT_TOKENS = 4096
 TYPICAL_OUTPUT_TOKENS = 400
@@ -40,7 +40,7 @@ class BackendError(DaydreamError):
     def __init__(self, message: str, usage: Completion | None = None) -> None:
         for key in filter(None, (os.environ.get(variable, "").strip() for variable in KEY_VARIABLES)):
             message = message.replace(key, MARK)
-        super().__init__(redact(message).text[:600])
+        super().__init__(redact_code(message).text[:600])
         self.usage = usage
 
 

@@ -9,7 +9,7 @@ import tenacity
 
 from daydreamd.backends.base import Backend, BackendError, Completion, CutOff, Fatal, Provider, Transient
 from daydreamd.backends.budget import Budget
-from daydreamd.common.redaction import redact
+from daydreamd.common.redaction import redact_code
 from daydreamd.common.storage import database, digest, home
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ class Caller:
 
     def ask(self, prompt: str, *, model: str) -> Completion:
         """Raises `CutOff` or `BackendError` for this prompt, and `Fatal` or `BudgetSpent` when it is time to stop."""
-        prompt = redact(prompt.encode(errors="replace").decode()).text
+        prompt = redact_code(prompt.encode(errors="replace").decode()).text
         key = digest(self.provider.name, self.provider.resolve(model), prompt)
         completion, whole = self._recall(key) or self._buy(key, prompt, model)
         if not whole:

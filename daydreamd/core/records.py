@@ -4,14 +4,14 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from daydreamd.common.redaction import redact
+from daydreamd.common.redaction import redact_note
 from daydreamd.common.storage import digest
 
 Status = Literal["survivor", "killed", "duplicate", "none", "refused", "cut_off", "malformed", "error", "unasked"]
 Band = Literal["Q1", "Q2-3", "Q4", "top5"]
 BANDS: tuple[Band, ...] = get_args(Band)
 SinglePrompt = Literal["generate_single", "generate_single_strict"]
-Line = Annotated[str, AfterValidator(lambda text: " ".join(redact(text).text.split())), Field(pattern=r"\S")]
+Line = Annotated[str, AfterValidator(lambda text: " ".join(redact_note(text).text.split())), Field(pattern=r"\S")]
 
 
 class Question(BaseModel):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daydreamd.common.redaction import MARK, redact
+from daydreamd.common.redaction import MARK, redact_code
 
 NOISE = "q7Lm2ZxR9vTb4KpW8nYc3HdF6sJg1AeU5oXi0BwN" * 3
 # Assembled here so that other scanners find nothing in this file.
@@ -30,7 +30,7 @@ HEADER, FOOTER = (f"-----{edge} RSA PRIVATE KEY-----" for edge in ("BEGIN", "END
 @pytest.mark.parametrize("token", TOKENS)
 @pytest.mark.parametrize("frame", ["{}", "é \ud800 `{}`.", 'API_KEY="{}"', "line\\n{}\\n", "+key={}\n"])
 def test_a_token_goes_and_its_surroundings_stay(token, frame):
-    assert redact(frame.format(token)) == (frame.format(MARK), 1)
+    assert redact_code(frame.format(token)) == (frame.format(MARK), 1)
 
 
 @pytest.mark.parametrize(
@@ -49,14 +49,14 @@ def test_a_token_goes_and_its_surroundings_stay(token, frame):
     ],
 )
 def test_a_labelled_value_goes(frame, secret):
-    assert redact(frame.format(secret)) == (frame.format(MARK), 1)
+    assert redact_code(frame.format(secret)) == (frame.format(MARK), 1)
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\\n", "\n+", "\n> "])
 @pytest.mark.parametrize("footer", [[FOOTER], []])
 def test_a_private_key_goes_even_when_cut_short(newline, footer):
     key = newline.join([HEADER, NOISE[:64], NOISE[:64], *footer])
-    assert redact(f"Found {key} in the diff") == (f"Found {MARK} in the diff", 1)
+    assert redact_code(f"Found {key} in the diff") == (f"Found {MARK} in the diff", 1)
 
 
 @pytest.mark.parametrize(
@@ -78,15 +78,15 @@ def test_a_private_key_goes_even_when_cut_short(newline, footer):
     ],
 )
 def test_code_and_prose_are_untouched(text):
-    assert redact(text) == (text, 0)
+    assert redact_code(text) == (text, 0)
 
 
 @settings(derandomize=True, max_examples=100)
 @given(st.lists(st.sampled_from([*TOKENS, "password:", "token =", "plain", "ü", "://a:", "@"])).map(" ".join))
 def test_no_token_survives_and_a_second_pass_finds_nothing(text):
-    once = redact(text).text
+    once = redact_code(text).text
     assert not any(token in once for token in TOKENS)
-    assert redact(once) == (once, 0)
+    assert redact_code(once) == (once, 0)
 
 
 def test_importing_the_scanner_loads_only_the_standard_library():
@@ -98,5 +98,5 @@ def test_importing_the_scanner_loads_only_the_standard_library():
 @pytest.mark.parametrize("prefix", ["{:>6}→", "{:>6}\t", "deploy/key.pem-{}-", "key.pem:{}:"])
 def test_part_of_a_key_in_numbered_lines(prefix):
     lines = ["-----BEGIN " + "PRIVATE KEY-----", "MIIEvQIBADAN" * 5, "BgkqhkiG9w0B" * 5]
-    clean = redact("\n".join(prefix.format(n) + line for n, line in enumerate(lines, 1)) + "\nThe rest.").text
+    clean = redact_code("\n".join(prefix.format(n) + line for n, line in enumerate(lines, 1)) + "\nThe rest.").text
     assert ("MIIE" in clean, "Bgkq" in clean, clean.endswith("The rest.")) == (False, False, True)

@@ -19,7 +19,7 @@ from daydream_assets.corpus.records.stacks import stack_of
 from daydream_assets.errors import DamagedRun
 from daydreamd.common.batches import batched
 from daydreamd.common.progress import Progress, tracked, unreported
-from daydreamd.common.redaction import redact
+from daydreamd.common.redaction import redact_code
 
 RUNS_A_WRITE = 200
 
@@ -90,7 +90,7 @@ def _stamp(run: Run, folder: RunFolder) -> str:
 
 @cache
 def _code_version() -> str:
-    makers = (Bodies, RunFolder, StepOutline, Span, stack_of, redact)
+    makers = (Bodies, RunFolder, StepOutline, Span, stack_of, redact_code)
     return digest([Path(inspect.getfile(maker)).read_bytes() for maker in makers])
 
 
@@ -98,9 +98,9 @@ def _make(run: Run, folder: RunFolder, stamp: str) -> tuple[Outline, Body]:
     manifest, review = folder.manifest(), folder.review()
     context = _code_context(run, manifest)
     spans = list(_spans(folder.trajectory(TrajectoryOutline).steps))
-    clean, redactions = (None, 0) if review is None else redact(review)
+    clean, redactions = (None, 0) if review is None else redact_code(review)
     if context.branch:
-        context.branch, in_branch = redact(context.branch)
+        context.branch, in_branch = redact_code(context.branch)
         redactions += in_branch
     encode = msgspec.json.encode
     body = Body(context, folder.has(DIFF), folder.has(FIX), encode(clean), encode(spans), redactions)

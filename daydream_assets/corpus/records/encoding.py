@@ -12,7 +12,7 @@ from daydream_assets.corpus.records.bodies import Body
 from daydream_assets.corpus.records.record import DiffRef, TrainingRecord, TrajectoryRef
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.privacy import Scrubber, without_logins
-from daydreamd.common.redaction import redact
+from daydreamd.common.redaction import redact_code
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -83,7 +83,7 @@ def _rubric(row: Observation | None) -> _Rubric:
     if not row or not (outline := _parsed(row.rubric_json, _RubricOutline)):
         return _Rubric()
     words = "\n".join(text for each in outline.findings for text in (each.title, each.body))
-    if row.ours and not redact(words).count:  # the usual case: stored with sorted keys, and clean
+    if row.ours and not redact_code(words).count:  # the usual case: stored with sorted keys, and clean
         return _Rubric(Raw(row.rubric_json or ""), outline.posterior_source)
     scrubber = Scrubber()
     return _Rubric(scrubber.json(_parsed(row.rubric_json, Json)), outline.posterior_source, scrubber.redactions)

@@ -20,7 +20,7 @@ from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.options import absolute
 from daydreamd.common.files import write_whole
 from daydreamd.common.progress import Progress, tracked, unreported
-from daydreamd.common.redaction import redact
+from daydreamd.common.redaction import redact_code
 
 FEWEST_TO_JUDGE = 10  # on either side; below it, the interval of the AUC means little
 RUN_COLUMNS = {**dict.fromkeys(("day", "repository", "stack", "outcome"), pl.String), "reward": pl.Float64}
@@ -97,7 +97,7 @@ def _figures(runs: pl.DataFrame, findings: pl.DataFrame) -> dict[str, Any]:
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters |= {
-        "redact": lambda text: redact(text).text,
+        "redact": lambda text: redact_code(text).text,
         "percent": "{:.0%}".format,
         "number": "{:,}".format,
     }

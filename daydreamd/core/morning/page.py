@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
-from daydreamd.common.redaction import redact
+from daydreamd.common.redaction import redact_note
 from daydreamd.core.answers.critic import UNJUDGED
 from daydreamd.core.ingest.documents import Doc
 from daydreamd.core.records import Answer, Outcome, Status, Unit
@@ -156,4 +156,4 @@ def boxes(keep: bool = False, known: bool = False) -> str:
 
 def escaped(text: str) -> str:
     """One line that cannot load an image, open a comment or tick a box."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(redact(text).text.split())).replace("\\<", "&lt;")
+    return _MARKUP.sub(r"\\\g<0>", " ".join(redact_note(text).text.split())).replace("\\<", "&lt;")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from daydreamd.common.errors import DaydreamError
-from daydreamd.common.redaction import redact
+from daydreamd.common.redaction import redact_note
 from daydreamd.common.storage import home, read_text, write_text
 from daydreamd.core.ingest.documents import MORNING_MARKER
 from daydreamd.core.state.ledger import Ledger, Verdict
@@ -22,7 +22,7 @@ def review(morning: Path) -> list[Verdict]:
     parts = _DREAM.split(text)
     verdicts = [_verdict(*parts[start : start + 3]) for start in range(1, len(parts), 3)]
     Ledger(ids[2]).add_verdicts(verdicts)
-    write_text(home() / "reviewed" / f"{ids[1]}.md", redact(text).text)
+    write_text(home() / "reviewed" / f"{ids[1]}.md", redact_note(text).text)
     return verdicts
 
 
@@ -38,4 +38,4 @@ def is_ticked(box: str, block: str) -> bool:
 
 def _verdict(heading: str | None, dream: str, block: str) -> Verdict:
     connection = re.sub(r"\\(.)", r"\1", heading or "").replace("&lt;", "<").strip()
-    return Verdict(dream, is_ticked("KEEP", block), is_ticked("KNOWN", block), redact(connection).text)
+    return Verdict(dream, is_ticked("KEEP", block), is_ticked("KNOWN", block), redact_note(connection).text)

@@ -18,7 +18,7 @@ class Redacted(NamedTuple):
     count: int  # type: ignore[assignment]  # shadows tuple.count
 
 
-def redact(text: str) -> Redacted:
+def redact_code(text: str) -> Redacted:
     """Replace each secret with `MARK`, in time linear in the text."""
     raw = text.encode("ascii", "replace")  # one byte a character, so offsets carry over
     spans = sorted([*_private_keys(raw), *_tokens(raw), *_labelled(raw)])
@@ -28,6 +28,11 @@ def redact(text: str) -> Redacted:
             kept.append(text[position:start])
         position = max(position, end)
     return Redacted(MARK.join([*kept, text[position:]]), len(kept))
+
+
+def redact_note(text: str) -> Redacted:
+    """For a person's notes, where a needless redaction costs nothing."""
+    return redact_code(text)
 
 
 _KEY_HEADER = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
