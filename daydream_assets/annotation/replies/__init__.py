@@ -1,11 +1,7 @@
-"""Which side a reply to a review comment takes."""
+"""What a reply to a review comment says."""
 
-from daydream_assets.annotation.replies.features import features_of
-from daydream_assets.annotation.replies.model import Side, shipped_model
+from daydream_assets.annotation.replies.model import Side
+from daydream_assets.annotation.replies.praise import is_praise
+from daydream_assets.annotation.replies.reading import ReplyReading, read_reply, side_of
 
-__all__ = ["Side", "side_of"]
-
-
-def side_of(reply: str) -> Side | None:
-    """The side that the reply's own words take, or None when unsure: a wrong side costs far more than none."""
-    return shipped_model().side(features_of(reply))
+__all__ = ["ReplyReading", "Side", "is_praise", "read_reply", "side_of"]

@@ -84,3 +84,12 @@ def _objects(features: Set[str]) -> bool:
     # "Not needed" can speak of the suggestion, or of the code that it would remove.
     unneeded = "<says unneeded>" in features and not features & (_REMOVAL | _said("now"))
     return unneeded or bool(features & _OBJECTION)
+
+
+def is_plain(side: str, features: Set[str]) -> bool:
+    return "<agrees>" in features if side == "agree" else bool(features & _REFUSAL)
+
+
+def may_be_statement(features: Set[str]) -> bool:
+    gives_way = _AGREEMENT | _ASSENT | _ACTION | _HINT_OF_ACTION | _said("offer ought thanks alarm")
+    return bool(features) and "<terse>" not in features and not features & (gives_way | _DOUBT | {"_link_"})
