@@ -109,10 +109,10 @@ def score(run: Path, /, *, unseal: Flag = False) -> None:
     unseal
         Check the key against its hash, and join the ticks to their arms.
     """
-    from daydreamd.core.state.run import Run
+    from daydreamd.core.state.run import RunFolder
     from daydreamd.eval import blind
 
-    ticks = blind.read_ticks(opened := Run.at(run))
+    ticks = blind.read_ticks(opened := RunFolder.at(run))
     show(f"{len(ticks)} items: {sum(each.keep for each in ticks)} KEEP, {sum(each.known for each in ticks)} KNOWN.")
     if unseal:
         blind.unseal(opened)

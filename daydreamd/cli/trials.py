@@ -7,7 +7,7 @@ from daydreamd.backends import load_backend
 from daydreamd.cli.sources import announce
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.terminal import dollars, progress_bars, say, show
-from daydreamd.core.state.run import Run
+from daydreamd.core.state.run import RunFolder
 from daydreamd.eval import reach
 from daydreamd.eval.blind import ITEMS
 from daydreamd.eval.report import TABLES, summary_in
@@ -42,7 +42,7 @@ def run(setup: Setup) -> None:
 
 
 def stage(name: str, folder: Path, setup: Setup) -> None:
-    opened = Run.at(folder)
+    opened = RunFolder.at(folder)
     with progress_bars() as progress:
         show(json.dumps(stages.run_stage(opened, setup, name, progress)))
     if name == "blind":
@@ -50,7 +50,7 @@ def stage(name: str, folder: Path, setup: Setup) -> None:
 
 
 def tables(folder: Path, setup: Setup, out: Path | None) -> None:
-    opened = Run.at(folder)
+    opened = RunFolder.at(folder)
     if out:
         stages.report(opened, setup, out)
     else:

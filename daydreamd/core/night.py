@@ -25,14 +25,14 @@ from daydreamd.core.pairing.ranking import rank
 from daydreamd.core.records import Outcome, Unit
 from daydreamd.core.state.closed_pairs import closed_pairs
 from daydreamd.core.state.ledger import Ledger
-from daydreamd.core.state.run import Run
+from daydreamd.core.state.run import RunFolder
 from daydreamd.core.state.snapshot import drop_frozen_texts, freeze, frozen_corpus
 
 NIGHTS_WITH_FROZEN_TEXTS = 7
 
 
 class Night(NamedTuple):
-    run: Run
+    run: RunFolder
     outcomes: list[Outcome]
     morning: str
 
@@ -51,17 +51,17 @@ def plan(corpus: Corpus, options: Dream, provider: Provider, progress: Progress 
     return choose(ranked, options.n, asked)
 
 
-def freeze_notes(corpus: Corpus, options: Dream) -> Run:
+def freeze_notes(corpus: Corpus, options: Dream) -> RunFolder:
     corpus.require_pairs(options.path)
-    run = Run.create_night(options.anonymise)
+    run = RunFolder.create_night(options.anonymise)
     for old in Ledger.of(options.path, options.backend).add_run(run.id)[:-NIGHTS_WITH_FROZEN_TEXTS]:
-        drop_frozen_texts(Run.of_night(old))
+        drop_frozen_texts(RunFolder.of_night(old))
     freeze(run, corpus)
     run.record(kind=options.kind, source=str(options.path.resolve()), config=options.model_dump(mode="json"))
     return run
 
 
-def pick_pairs(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
+def pick_pairs(run: RunFolder, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
     if run.finished:
         return run.units()
     units = plan(frozen_corpus(run), options, provider, progress)
@@ -71,7 +71,9 @@ def pick_pairs(run: Run, options: Dream, provider: Provider, progress: Progress 
     return units
 
 
-def find_connections(run: Run, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Outcome]:
+def find_connections(
+    run: RunFolder, options: Dream, provider: Provider, progress: Progress = unreported
+) -> list[Outcome]:
     if run.finished:
         return run.outcomes()
     corpus, units, ledger = frozen_corpus(run), run.units(), Ledger.of(options.path, provider.name)
@@ -88,7 +90,7 @@ def find_connections(run: Run, options: Dream, provider: Provider, progress: Pro
     return outcomes
 
 
-def write_morning(run: Run, options: Dream) -> str:
+def write_morning(run: RunFolder, options: Dream) -> str:
     """Only now do the pairs count as asked."""
     docs, units = {doc.id: doc for doc in frozen_corpus(run)}, {unit.unit_id: unit for unit in run.units()}
     outcomes, ledger, out = run.outcomes(), Ledger(run.metadata["vault"]), options.out.resolve()
@@ -121,7 +123,7 @@ def _require_an_answer(outcomes: Sequence[Outcome], options: Dream) -> None:
         raise DaydreamError(f"{outcomes[0].detail}\nNo pair got an answer, so {options.out} was not written.")
 
 
-def _record_outcomes(run: Run, calls: Calls, models: Models, outcomes: Sequence[Outcome]) -> None:
+def _record_outcomes(run: RunFolder, calls: Calls, models: Models, outcomes: Sequence[Outcome]) -> None:
     run.write_rows("outcomes.jsonl", (outcome.model_dump() for outcome in outcomes))
     run.write_rows("responses.jsonl", calls.responses)
     run.record(

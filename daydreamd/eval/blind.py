@@ -12,7 +12,7 @@ from daydreamd.common.storage import digest, read_text, write_text
 from daydreamd.core.morning.page import boxes, escaped, reasoning
 from daydreamd.core.morning.ticks import is_ticked
 from daydreamd.core.records import Answer, Unit
-from daydreamd.core.state.run import Row, Run
+from daydreamd.core.state.run import Row, RunFolder
 from daydreamd.eval.results import Results
 
 ITEMS = "blind/items.md"
@@ -49,7 +49,7 @@ def seal(results: Results) -> Row:
     return {"n_items": len(units), "n_repeats": len(shown) - len(units), "key_sha256": digest(key)}
 
 
-def read_ticks(run: Run) -> list[Ticks]:
+def read_ticks(run: RunFolder) -> list[Ticks]:
     sealed = _sealed(run)
     parts = _ITEM.split(read_text(run.private / ITEMS))
     items, blocks = parts[1::2], parts[2::2]
@@ -63,7 +63,7 @@ def read_ticks(run: Run) -> list[Ticks]:
     ]
 
 
-def unseal(run: Run) -> None:
+def unseal(run: RunFolder) -> None:
     ticks, key = read_ticks(run), read_text(run.private / _KEY)
     if digest(key) != _sealed(run)["key_sha256"]:
         raise DaydreamError(f"{run.private / _KEY} has changed since it was sealed.")
@@ -71,7 +71,7 @@ def unseal(run: Run) -> None:
     run.write_rows(VERDICTS, (each.model_dump() | entries[each.item] for each in ticks))
 
 
-def _sealed(run: Run) -> Row:
+def _sealed(run: RunFolder) -> Row:
     if not (stage := run.metadata.get("stages", {}).get("blind")):
         raise DaydreamError(f"{run.folder} has no blind pack. `daydreamd blind` makes one.")
     return dict(stage["counts"])

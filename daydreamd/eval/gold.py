@@ -13,7 +13,7 @@ from daydreamd.common.config_files import validated
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import read_text
 from daydreamd.core.records import Question
-from daydreamd.core.state.run import Run
+from daydreamd.core.state.run import RunFolder
 
 GOLD = "gold.json"
 _FROZEN = "gold.jsonl"
@@ -75,11 +75,11 @@ def read_gold(folder: Path, loaded: Collection[str]) -> Gold | None:
     )
 
 
-def freeze_gold(run: Run, gold: Gold | None) -> None:
+def freeze_gold(run: RunFolder, gold: Gold | None) -> None:
     run.write_rows(_FROZEN, [gold.model_dump()] if gold else [])
 
 
-def frozen_gold(run: Run) -> Gold | None:
+def frozen_gold(run: RunFolder) -> Gold | None:
     return next(iter(run.read(_FROZEN, Gold)), None)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from daydreamd.common.errors import MissingExtra
 from daydreamd.common.storage import read_text, write_text
-from daydreamd.core.state.run import Row, Run
+from daydreamd.core.state.run import Row, RunFolder
 from daydreamd.eval import tables
 from daydreamd.eval.blind import VERDICTS, Scored
 from daydreamd.eval.decision import decide
@@ -22,7 +22,7 @@ CANNED = "The fake backend's answers are canned. These figures exercise the pipe
 TABLES = "tables"
 
 
-def write_report(run: Run, shuffles: int, filler_ceiling: float | None, out: Path | None = None) -> Row:
+def write_report(run: RunFolder, shuffles: int, filler_ceiling: float | None, out: Path | None = None) -> Row:
     """With `out`, the run is left as it is."""
     results, folder = Results(run), out or run.folder / TABLES
     verdict, decision = decide(results)
@@ -44,7 +44,7 @@ def summary_in(folder: Path) -> str:
     return read_text(folder / "summary.md")
 
 
-def _is_canned(run: Run) -> bool:
+def _is_canned(run: RunFolder) -> bool:
     return any(stage.get("backend") == "fake" for stage in run.metadata["stages"].values())
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from daydreamd.common.config_files import Model
 from daydreamd.common.statistics import Rate
 from daydreamd.core.records import Outcome, Unit, Usage
-from daydreamd.core.state.run import Row, Run
+from daydreamd.core.state.run import Row, RunFolder
 from daydreamd.eval.gold import bridge_of
 from daydreamd.eval.match import Match
 
@@ -37,13 +37,13 @@ class Repeat(BaseModel):
     nearest: str = ""
 
 
-def by_unit(run: Run, name: str, model: type[Model]) -> dict[str, Model]:
+def by_unit(run: RunFolder, name: str, model: type[Model]) -> dict[str, Model]:
     return {vars(row)["unit_id"]: row for row in run.read(f"{name}.jsonl", model)}
 
 
 @dataclass(frozen=True)
 class Results:
-    run: Run
+    run: RunFolder
 
     @cached_property
     def metadata(self) -> Row:

@@ -10,7 +10,7 @@ from daydreamd.backends import Budget, Caller, load_backend
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress
 from daydreamd.core.answers.replies import Calls, Item, Result, concurrently
-from daydreamd.core.state.run import Row, Run
+from daydreamd.core.state.run import Row, RunFolder
 from daydreamd.experiments.setup import Setup
 
 MOST_ERRORS = 0.2
@@ -20,7 +20,7 @@ _RESUME = "The answers so far are saved and cost nothing again. To go on, run it
 @dataclass
 class Bench:
     stage: str
-    run: Run
+    run: RunFolder
     setup: Setup
     progress: Progress
     facts: Row = field(default_factory=dict)  # for the stage's entry in the metadata

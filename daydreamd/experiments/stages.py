@@ -10,7 +10,7 @@ from typing import NamedTuple
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.core.ingest.documents import Corpus
-from daydreamd.core.state.run import Row, Run
+from daydreamd.core.state.run import Row, RunFolder
 from daydreamd.core.state.snapshot import freeze, frozen_corpus
 from daydreamd.eval.blind import seal
 from daydreamd.eval.gold import Gold, freeze_gold
@@ -39,10 +39,10 @@ STAGES = {
 }
 
 
-def snapshot(setup: Setup, corpus: Corpus, gold: Gold | None) -> Run:
+def snapshot(setup: Setup, corpus: Corpus, gold: Gold | None) -> RunFolder:
     """A run is for publishing, so nothing in it says where its files were."""
     config = setup.config
-    run = Run.create_in(config.run_root / config.audience, config.slug, config.anonymised)
+    run = RunFolder.create_in(config.run_root / config.audience, config.slug, config.anonymised)
     freeze(run, Corpus((replace(doc, url=None) for doc in corpus), across_groups=corpus.across_groups))
     freeze_gold(run, gold)
     written = config.model_dump(mode="json", exclude={"run_root": True, "embedder": True, "corpus": {"path"}})
@@ -52,14 +52,14 @@ def snapshot(setup: Setup, corpus: Corpus, gold: Gold | None) -> Run:
     return run
 
 
-def run_stages(run: Run, setup: Setup, names: Iterable[str] = STAGES, progress: Progress = unreported) -> None:
+def run_stages(run: RunFolder, setup: Setup, names: Iterable[str] = STAGES, progress: Progress = unreported) -> None:
     """Those of these stages that the config asks for."""
     for name in names:
         if name != "blind" or setup.config.blind.enabled:
             run_stage(run, setup, name, progress)
 
 
-def run_stage(run: Run, setup: Setup, name: str, progress: Progress = unreported) -> Row:
+def run_stage(run: RunFolder, setup: Setup, name: str, progress: Progress = unreported) -> Row:
     """Gives its counts. Running a stage again undoes those that were built on it, but never a blind pack."""
     done = _require_earlier(run, name)
     if name == "blind" and name in done:
@@ -72,12 +72,12 @@ def run_stage(run: Run, setup: Setup, name: str, progress: Progress = unreported
     return counts
 
 
-def report(run: Run, setup: Setup, out: Path | None = None) -> Row:
+def report(run: RunFolder, setup: Setup, out: Path | None = None) -> Row:
     _require_earlier(run, "stats")
     return write_report(run, setup.config.stats.n_perm, setup.config.stats.filler_abstention_max, out)
 
 
-def _require_earlier(run: Run, name: str) -> Row:
+def _require_earlier(run: RunFolder, name: str) -> Row:
     if "stages" not in run.metadata:
         raise DaydreamError(f"{run.folder} is not an experiment's run. `daydreamd snapshot CONFIG` starts one.")
     done: Row = run.metadata["stages"]
@@ -86,7 +86,7 @@ def _require_earlier(run: Run, name: str) -> Row:
     return done
 
 
-def _undo(run: Run, name: str) -> None:
+def _undo(run: RunFolder, name: str) -> None:
     done, stale = run.metadata["stages"], {name}
     for later, stage in STAGES.items():
         if stale.intersection(stage.after):
@@ -98,6 +98,6 @@ def _undo(run: Run, name: str) -> None:
         shutil.rmtree(folder / TABLES, ignore_errors=True)
 
 
-def _finish(run: Run, name: str, facts: Row) -> None:
+def _finish(run: RunFolder, name: str, facts: Row) -> None:
     finished = datetime.now(UTC).isoformat(timespec="seconds")
     run.record(stages=run.metadata["stages"] | {name: facts | {"finished": finished}})

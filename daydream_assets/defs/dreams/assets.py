@@ -37,11 +37,11 @@ def pairs(context: Context, notes: str, adapter: Adapter, backend: Backend, nigh
     """The best pairs that no earlier night asked. Calls no model."""
     from daydreamd.core.answers.stage import estimate
     from daydreamd.core.night import pick_pairs
-    from daydreamd.core.state.run import Run
+    from daydreamd.core.state.run import RunFolder
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
     provider = load_backend(options.backend)
-    units = pick_pairs(Run.of_night(notes), options, provider)
+    units = pick_pairs(RunFolder.of_night(notes), options, provider)
     cost = estimate(units, options, provider)
     return dg.Output(notes, metadata={"pairs": len(units), "estimated_cost_usd": cost, "sent_to": provider.destination})
 
@@ -49,10 +49,10 @@ def pairs(context: Context, notes: str, adapter: Adapter, backend: Backend, nigh
 def connections(context: Context, pairs: str, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
     """The model's answers, after the quote check, the critic and the duplicate gate."""
     from daydreamd.core.night import find_connections
-    from daydreamd.core.state.run import Run
+    from daydreamd.core.state.run import RunFolder
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
-    find_connections(run := Run.of_night(pairs), options, load_backend(options.backend))
+    find_connections(run := RunFolder.of_night(pairs), options, load_backend(options.backend))
     return dg.Output(
         pairs, metadata=run.metadata["counts"] | {key: run.metadata[key] for key in ("cost_usd", "models")}
     )
@@ -61,10 +61,10 @@ def connections(context: Context, pairs: str, adapter: Adapter, backend: Backend
 def morning(context: Context, connections: str, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
     """The page to read. Its pairs now count as asked."""
     from daydreamd.core.night import failure, write_morning
-    from daydreamd.core.state.run import Run
+    from daydreamd.core.state.run import RunFolder
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
-    text = write_morning(run := Run.of_night(connections), options)
+    text = write_morning(run := RunFolder.of_night(connections), options)
     metadata = {"morning": dg.MetadataValue.md(text), "path": dg.MetadataValue.path(options.out)}
     if why := failure(run.outcomes()):
         raise dg.Failure(f"The morning was written, but the backend stopped early: {why}", metadata=metadata)

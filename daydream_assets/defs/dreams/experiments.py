@@ -63,10 +63,10 @@ def _setup(experiment: Experiment, backend: Backend) -> "Setup":
 
 
 def _advance(folder: Path, setup: "Setup", *stages: str) -> dg.Output[str]:
-    from daydreamd.core.state.run import Run
+    from daydreamd.core.state.run import RunFolder
     from daydreamd.experiments.stages import run_stages
 
-    run_stages(run := Run.at(folder), setup, stages)
+    run_stages(run := RunFolder.at(folder), setup, stages)
     facts = run.metadata
     counts = {name: facts["stages"][name]["counts"] for name in stages if name in facts["stages"]}
     return dg.Output(

@@ -1,5 +1,6 @@
 """A run's folder: its metadata, what each stage made, and how much of that may be shared."""
 
+import io
 import json
 import secrets
 from collections.abc import Iterable
@@ -11,8 +12,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
 from pydantic import BaseModel, Field
+from ruamel.yaml import YAML
 
 from daydreamd.common.config_files import Model, read_yaml, validated
 from daydreamd.common.errors import DaydreamError
@@ -21,8 +22,6 @@ from daydreamd.core.ingest.documents import RUN_MARKER
 from daydreamd.core.records import Outcome, Unit
 
 Row = dict[str, Any]
-
-_parsed = lru_cache(maxsize=1)(yaml.safe_load)  # the metadata is read far more often than it changes
 
 # All that an anonymised run shares. A model's words are not among them, since it repeats the notes.
 _SHAREABLE = {
@@ -39,7 +38,7 @@ class _Head(BaseModel):
 
 
 @dataclass(frozen=True)
-class Run:
+class RunFolder:
     """`folder` can be shared when the run is anonymised; `private` is then a folder elsewhere, and else the same."""
 
     id: str
@@ -136,10 +135,27 @@ class Run:
 
     def _save_metadata(self, metadata: Row) -> None:
         for folder, seen in self._views(metadata):
-            write_text(folder / "metadata.yaml", yaml.safe_dump(seen, allow_unicode=True))
+            write_text(folder / "metadata.yaml", _as_yaml(seen))
 
     def _views(self, data: Any) -> list[tuple[Path, Any]]:
         return [(self.private, data), *([(self.folder, _shareable(data))] if self.anonymised else [])]
+
+
+@lru_cache(maxsize=1)  # the metadata is read far more often than it changes
+def _parsed(text: str) -> Any:
+    return _yaml().load(text)
+
+
+def _as_yaml(data: Row) -> str:
+    _yaml().dump(data, text := io.StringIO())
+    return text.getvalue()
+
+
+def _yaml() -> YAML:
+    """Version 1.1, where `no` and `1:30` need quotes, reads the same in every YAML library."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.default_flow_style, yaml.version = False, (1, 1)
+    return yaml
 
 
 def _now() -> datetime:

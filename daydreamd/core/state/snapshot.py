@@ -11,12 +11,12 @@ from typing import Any
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import FORMAT, digest
 from daydreamd.core.ingest.documents import Corpus, Doc
-from daydreamd.core.state.run import Row, Run
+from daydreamd.core.state.run import Row, RunFolder
 
 _MANIFEST = "snapshot/manifest.json"
 
 
-def freeze(run: Run, corpus: Corpus) -> None:
+def freeze(run: RunFolder, corpus: Corpus) -> None:
     """Later stages read only this copy, so the source may change meanwhile."""
     texts = run.private / "snapshot" / "docs"
     texts.mkdir(parents=True)
@@ -28,7 +28,7 @@ def freeze(run: Run, corpus: Corpus) -> None:
     run.record(**facts, frozen=_seal(manifest))
 
 
-def frozen_corpus(run: Run) -> Corpus:
+def frozen_corpus(run: RunFolder) -> Corpus:
     """The frozen documents. Fails, naming the note, if they are no longer those of the manifest."""
     manifest = json.loads(run.text_of(_MANIFEST))
     files = {file.name: file for file in (run.private / "snapshot" / "docs").glob("*.md")}
@@ -40,11 +40,11 @@ def frozen_corpus(run: Run) -> Corpus:
     return Corpus(docs, across_groups=manifest["across_groups"])
 
 
-def drop_frozen_texts(run: Run) -> None:
+def drop_frozen_texts(run: RunFolder) -> None:
     shutil.rmtree(run.private / "snapshot" / "docs", ignore_errors=True)
 
 
-def _thaw(run: Run, entry: Row, file: Path | None) -> Doc:
+def _thaw(run: RunFolder, entry: Row, file: Path | None) -> Doc:
     if not file:
         raise _changed(run, f"{entry['name']} is gone")
     text = file.read_bytes().decode(errors="replace")
@@ -54,7 +54,7 @@ def _thaw(run: Run, entry: Row, file: Path | None) -> Doc:
     return Doc(entry["id"], entry["name"], text, entry["sha256"], *where)
 
 
-def _changed(run: Run, how: str) -> DaydreamError:
+def _changed(run: RunFolder, how: str) -> DaydreamError:
     return DaydreamError(f"The documents frozen in {run.private / 'snapshot'} have changed: {how}.")
 
 
