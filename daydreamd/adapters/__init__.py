@@ -9,6 +9,7 @@ from daydreamd.common.redaction import redact_note
 from daydreamd.common.storage import digest
 from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
 from daydreamd.core.ingest.exclusions import Exclusions
+from daydreamd.core.options import Dream
 
 ADAPTERS = {
     "arxiv": "daydreamd.adapters.arxiv:load",
@@ -20,6 +21,11 @@ ADAPTERS = {
     "synth": "daydreamd.adapters.synth:load",
     "zotero": "daydreamd.adapters.zotero:load",
 }
+
+
+def load_notes(options: Dream) -> Corpus:
+    """All that a night reads."""
+    return load_corpus(options.kind, options.path, options.exclude)
 
 
 def load_corpus(kind: str, path: Path, excludes: list[str] | None = None) -> Corpus:
@@ -44,7 +50,8 @@ def _excluding(docs: list[Doc], exclusions: Exclusions) -> Corpus:
 def _redacted(doc: Doc) -> Doc:
     text = _clean(doc.text)
     sha = doc.sha if text == doc.text else digest(text)
-    return replace(doc, name=_clean(doc.name), text=text, sha=sha, path=doc.path and _clean(str(doc.path)))
+    path, title, about = (value and _clean(str(value)) for value in (doc.path, doc.title, doc.about))
+    return replace(doc, name=_clean(doc.name), text=text, sha=sha, path=path, title=title, about=about)
 
 
 def _clean(text: str) -> str:

@@ -21,6 +21,7 @@ class Question(BaseModel):
     note_b: str = ""
     text_a: str
     text_b: str = ""
+    headings: tuple[str, str] = ("", "")  # the title and frontmatter that each text starts with
     prompt: Literal["generate", "generate_pair"] | SinglePrompt = "generate"
     score: float = 0
     card_a: str | None = None
@@ -37,7 +38,7 @@ class Question(BaseModel):
     @property
     def texts(self) -> tuple[str, str]:
         """The same for the same question, whatever the notes are called and whichever comes first."""
-        first, second = sorted([digest(self.text_a), digest(self.text_b)])
+        first, second = sorted(map(digest, map(str.removeprefix, (self.text_a, self.text_b), self.headings)))
         return first, second
 
 

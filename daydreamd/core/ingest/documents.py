@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +34,28 @@ class Doc:
     group: str | None = None  # a hint at the subject, such as the top folder
     links: tuple[str, ...] = ()  # ids of the documents that this one refers to
     url: str | None = None  # where a morning links to
+    title: str | None = None
+    about: str | None = None  # a few lines from the frontmatter, such as a description
+    file_sha: str | None = None  # of the whole file's text, where `text` is a section or a tidied form of it
+    source: str | None = None  # in a night with several, the name of any but the first
+    modified: float | None = field(default=None, compare=False)  # in seconds since 1970
+
+    @property
+    def heading(self) -> str:
+        """What goes before the text. It is no part of the note's identity, so a new title brings no pair back."""
+        is_stated = not self.title or words(self.title) == words(self.text.partition("\n")[0])
+        lines = "\n".join(filter(None, [None if is_stated else f"# {self.title}", self.about]))
+        return lines and f"{lines}\n\n"
+
+    @property
+    def shown(self) -> str:
+        """What the ranking and the models read."""
+        return self.heading + self.text
+
+    @property
+    def digests(self) -> list[str]:
+        """What the ledger may know it by: its text, and its whole file's if that was once asked about."""
+        return [digest(self.text), *filter(None, [self.file_sha])]
 
 
 class Skipped(NamedTuple):
@@ -111,7 +133,8 @@ def file_doc(root: Path, name: str, text: str, linked: Iterable[str] = ()) -> Do
     shown = printable(name)
     group = shown.partition("/")[0] if "/" in shown else None
     url = (root.resolve() / name).as_uri()
-    return Doc(_id(name), shown, text, digest(text), shown, group, tuple(map(_id, linked)), url)
+    links, modified = tuple(map(_id, linked)), (root / name).stat().st_mtime
+    return Doc(_id(name), shown, text, digest(text), shown, group, links, url, modified=modified)
 
 
 def printable(name: str) -> str:

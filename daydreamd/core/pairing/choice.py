@@ -46,8 +46,9 @@ def _spread(ranked: Iterable[Pair], most: int, asked: Collection[tuple[str, str]
 
 def about(a: Doc, b: Doc, score: float = 0) -> Question:
     """The question that shows both notes."""
-    text_a, text_b = excerpt(a.text, b.text), excerpt(b.text, a.text)
-    return Question(note_a=a.id, note_b=b.id, text_a=text_a, text_b=text_b, score=score)
+    text_a, text_b = a.heading + excerpt(a.text, b.text), b.heading + excerpt(b.text, a.text)
+    headings = a.heading, b.heading
+    return Question(note_a=a.id, note_b=b.id, text_a=text_a, text_b=text_b, headings=headings, score=score)
 
 
 def excerpt(text: str, partner: str) -> str:

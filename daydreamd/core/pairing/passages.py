@@ -6,14 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from daydreamd.common.redaction import MARK
-from daydreamd.core.ingest.words import words
+from daydreamd.core.ingest.words import without_markup, words
 
 MAX_PASSAGES = 32
 _MIN_PASSAGE_WORDS = 6
 _LONGEST_SENTENCE = 800
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。！？])|\n(?![a-z])")
 _PHRASE_END = re.compile(r"((?<=[.?!:])\s+|(?<=:\*\*) |\n)")
-_NOT_PROSE = re.compile(rf"!\[\[[^\[\]\n]*+\]\]|(?<=\])\([^()\s]*+\)|https?://|{re.escape(MARK)}|\[[ xX]\]")
 _FILLED_IN = re.compile(
     r"\b(?:\d{1,2}(?:st|nd|rd|th)?|w\d\d|(?:19|20)\d\d|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
     r"|january|february|march|april|may|june|july|august|september|october|november|december)\b"
@@ -22,7 +21,7 @@ _FILLED_IN = re.compile(
 
 def without_templates(texts: Sequence[str]) -> list[str]:
     """Drop the phrases that many notes share, but for the dates and small numbers that a template fills in."""
-    notes = [_PHRASE_END.split(_NOT_PROSE.sub("", text)) for text in texts]
+    notes = [_PHRASE_END.split(without_markup(text).replace(MARK, "")) for text in texts]
     shapes = [[hash(_FILLED_IN.sub("0", " ".join(words(phrase)))) for phrase in note[::2]] for note in notes]
     seen_in = Counter(shape for note in shapes for shape in set(note))
     many = max(4, min(len(texts) // 100, 10))

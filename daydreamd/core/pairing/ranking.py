@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def rank(
 def _own_words(corpus: Corpus) -> tuple[list[Doc], list[str]]:
     """One note for each distinct text, ordered by content so that no file name has any effect."""
     docs = list({doc.text: doc for doc in reversed(corpus)}.values())
-    own = zip(docs, without_templates([doc.text for doc in docs]), strict=True)
+    own = zip(docs, without_templates([doc.shown for doc in docs]), strict=True)
     kept = [(doc, text) for doc, text in own if len(stems(text[:2000])) >= _FEWEST_OWN_WORDS]
     kept.sort(key=lambda note: (digest(note[1]), note[0].text))
     return [doc for doc, _ in kept], [text for _, text in kept]
@@ -55,11 +56,14 @@ def _own_words(corpus: Corpus) -> tuple[list[Doc], list[str]]:
 
 def _barred(corpus: Corpus, docs: Sequence[Doc], asked: Collection[tuple[str, str]]) -> dict[int, list[int]]:
     digests = {doc.id: digest(doc.text) for doc in corpus}
-    position = {digests[doc.id]: row for row, doc in enumerate(docs)}
+    rows = defaultdict(list)
+    for row, doc in enumerate(docs):
+        for known_as in doc.digests:
+            rows[known_as].append(row)
     linked = [(digests[doc.id], digests[link]) for doc in corpus for link in doc.links if link in digests]
-    barred = defaultdict(list, {row: [row] for row in position.values()})
+    barred = {row: [row] for row in range(len(docs))}
     for one, other in [*linked, *asked]:
-        if one in position and other in position:
-            barred[position[one]].append(position[other])
-            barred[position[other]].append(position[one])
+        for row, partner in product(rows.get(one, []), rows.get(other, [])):
+            barred[row].append(partner)
+            barred[partner].append(row)
     return barred

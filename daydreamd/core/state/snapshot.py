@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +50,8 @@ def _thaw(run: RunFolder, entry: Row, file: Path | None) -> Doc:
     text = file.read_bytes().decode(errors="replace")
     if digest(text) != entry["text_sha256"]:
         raise _changed(run, f"{entry['name']} was edited")
-    where = entry["path"], entry["group"], tuple(entry["links"]), entry["url"]
-    return Doc(entry["id"], entry["name"], text, entry["sha256"], *where)
+    known = {field.name: entry[field.name] for field in fields(Doc) if field.name in entry}
+    return Doc(**known | {"text": text, "sha": entry["sha256"], "links": tuple(entry["links"])})
 
 
 def _changed(run: RunFolder, how: str) -> DaydreamError:
