@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from daydreamd.adapters import load_corpus
+from daydreamd.adapters import load_notes
 from daydreamd.backends import load_backend
 from daydreamd.cli.sources import announce
 from daydreamd.common.errors import DaydreamError
@@ -18,7 +18,7 @@ from daydreamd.core.records import Unit
 
 def preview(options: Dream, as_json: bool = False) -> None:
     provider = load_backend(options.backend)
-    corpus = load_corpus(options.kind, options.path, options.exclude)
+    corpus = load_notes(options)
     announce(corpus, options.exclude, provider, every_exclusion=True)
     corpus.require_pairs(options.path)
     with progress_bars() as progress:
@@ -35,7 +35,7 @@ def preview(options: Dream, as_json: bool = False) -> None:
 def run(options: Dream, as_json: bool = False) -> None:
     provider = load_backend(options.backend)
     choose_models(options, provider)
-    corpus = load_corpus(options.kind, options.path, options.exclude)
+    corpus = load_notes(options)
     announce(corpus, options.exclude, provider, every_exclusion=False)
     with progress_bars() as progress:
         made = night.dream(corpus, options, provider, progress)

@@ -22,11 +22,11 @@ def night_assets(nights: dg.MultiPartitionsDefinition) -> Sequence[dg.AssetsDefi
 
 def notes(context: Context, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
     """The vault's notes, less exclusions and secrets, frozen into a new run."""
-    from daydreamd.adapters import load_corpus
+    from daydreamd.adapters import load_notes
     from daydreamd.core.night import freeze_notes
 
     options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
-    corpus = load_corpus(options.kind, options.path, options.exclude)
+    corpus = load_notes(options)
     run = freeze_notes(corpus, options)
     counts = {"notes": len(corpus), "excluded": len(corpus.skipped)}
     rules = {} if run.anonymised else {"excluded_by_rule": dict(Counter(rule for _, rule in corpus.skipped))}
