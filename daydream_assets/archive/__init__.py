@@ -1,4 +1,4 @@
-"""The only code that knows index.db and the files of a run's folder."""
+"""The only code that knows the archive's files: Daydream's runs and index, and our labels."""
 
 from daydream_assets.archive.archive import Archive, Listing
 from daydream_assets.archive.folder import RunFolder

@@ -3,19 +3,19 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from daydream_assets.archive import index
-from daydream_assets.archive.folder import RunFolder
+from daydream_assets.archive.database import Columns
+from daydream_assets.archive.folder import MANIFEST, RunFolder
+from daydream_assets.archive.index import Index
+from daydream_assets.archive.labels import Labels, with_links
 from daydream_assets.archive.rows import SESSION_ID, Observation, Run
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.options import ArchiveOptions
 from daydream_assets.slugs import checked_slug
-from daydreamd.common.batches import batched
-
-ROWS_A_TRANSACTION = 500  # Daydream's own writes wait for each
 
 
 class Listing(NamedTuple):
@@ -25,22 +25,25 @@ class Listing(NamedTuple):
 
 
 class Archive:
-    def __init__(self, options: ArchiveOptions) -> None:
+    def __init__(self, options: ArchiveOptions, *, create: bool = False) -> None:
+        """With `create`, a folder that is empty or not there becomes an archive."""
         self.root = options.archive_root()
         self.cache_root = options.cache_root()
         self.cache = self.cache_root / "daydream-assets"  # apart from the files of Daydream's own harvest
-        self._index = self.root / "index.db"
+        self._index = Index(self.root)
+        self._labels = Labels(self.root, self._index)
         self._runs = self.root / "runs"
-        if not self._index.is_file() and not self._runs.is_dir():
+        if create:
+            self._labels.create()
+        if not (self._index.path.is_file() or self._labels.path.is_file() or self._runs.is_dir() or self._folders):
             raise DaydreamError(
-                f"There is no Daydream archive at {self.root}: it has neither index.db nor runs/. "
+                f"There is no Daydream archive at {self.root}: it has no index.db, no runs/ and no run's folder. "
                 "Name yours with --archive-dir or DAYDREAM_ARCHIVE_DIR, or try `daydream demo`."
             )
 
     def session_ids(self) -> list[str]:
-        with index.reading(self._index) as db:
-            indexed = {str(row["session_id"]) for row in db.rows("runs", ["session_id"])}
-        return sorted(indexed | self._folders.keys())
+        with self._index.reading() as db:
+            return sorted(db.runs(["session_id"]).keys() | self._folders.keys())
 
     def find(self, prefix: str) -> Run:
         """The one run whose session id is `prefix` or starts with it."""
@@ -57,12 +60,12 @@ class Archive:
 
     def listing(self, sessions: Collection[str] | None = None) -> Listing:
         """Every run, or those asked for. What the index lacks, a row or a column, comes from the manifest."""
-        with index.reading(self._index) as db:
-            rows = {str(row["session_id"]): row for row in db.rows("runs", Run.__struct_fields__, sessions)}
-        listing = Listing({}, {}, [])
+        with self._index.reading() as db:
+            rows = db.runs(Run.__struct_fields__, sessions)
+        listing, links = Listing({}, {}, []), self._labels.links(sessions)
         for session_id in sorted(rows.keys() | self._folders.keys() if sessions is None else sessions):
             try:
-                listing.runs[session_id] = self._run(session_id, rows.get(session_id, {}))
+                listing.runs[session_id] = self._run(session_id, rows.get(session_id, {}), links.get(session_id))
             except DamagedRun as error:
                 listing.damaged[session_id] = str(error)
         listing.unindexed.extend(session_id for session_id in listing.runs if session_id not in rows)
@@ -72,12 +75,12 @@ class Archive:
         return self._folder(run.session_id, run.archive_path)
 
     def observations(self, sessions: Collection[str] | None = None) -> Iterator[Observation]:
-        with index.reading(self._index) as db:
-            yield from db.observations(sessions)
+        """Oldest first."""
+        return self._labels.observations(sessions)
 
     def people_labelled_since(self, position: int) -> dict[str, int]:
-        with index.reading(self._index) as db:
-            return db.people_labelled_since(position)
+        """The sessions that a person labelled after that position among the observations, each with its own."""
+        return self._labels.people_labelled_since(position)
 
     def user_list(self, name: str) -> set[str]:
         """A file of OWNER/REPO lines in the root. A line that cannot be read stops the build, lest it let one in."""
@@ -97,37 +100,27 @@ class Archive:
         return nullcontext() if unless else FileLock(self.root / ".daydream-assets.lock", is_singleton=True)
 
     def adopt(self, sessions: Iterable[str]) -> None:
-        """Give run folders their row in the index."""
-        for batch in batched(sessions, ROWS_A_TRANSACTION):
-            rows = [self._index_row(session_id) for session_id in batch]
-            with index.writing(self._index) as db:
-                for row in rows:
-                    db.add_run(row)
+        """Give run folders their row in the index, if there is one that holds labels."""
+        self._index.add_runs(sessions, self._index_row)
 
-    def update_runs(self, changes: Mapping[str, index.Columns]) -> None:
-        for batch in batched(changes, ROWS_A_TRANSACTION):
-            with index.writing(self._index) as db:
-                for session_id in batch:
-                    db.update_run(session_id, changes[session_id])
+    def update_runs(self, changes: Mapping[str, Columns]) -> None:
+        """Save the `pr_repo`, `pr_number` and `base_sha` that were found for runs that had none."""
+        self._labels.save_links(changes)
 
     def append(self, observations: Iterable[Observation]) -> dict[str, str]:
         """Returns when each session was observed."""
-        times = {}
-        for batch in batched(observations, ROWS_A_TRANSACTION):
-            with index.writing(self._index) as db:
-                for observation in batch:
-                    times[observation.session_id] = db.append(observation).observed_at
-        return times
+        return self._labels.append(observations)
 
     @cached_property
     def _folders(self) -> dict[str, os.DirEntry[str]]:
-        entries = os.scandir(self._runs) if self._runs.is_dir() else ()
-        return {each.name: each for each in entries if each.is_dir() and not each.name.startswith(".")}
+        """Daydream writes them into runs/. A download from a dataset hub has them at the root."""
+        at_root = {name: each for name, each in _subfolders(self.root).items() if _has_manifest(each)}
+        return at_root | _subfolders(self._runs)
 
-    def _run(self, session_id: str, row: dict[str, Any]) -> Run:
+    def _run(self, session_id: str, row: dict[str, Any], links: Columns | None) -> Run:
         if len(row) < len(Run.__struct_fields__):
             row = self._folder(session_id, row.get("archive_path")).manifest() | row | {"session_id": session_id}
-        return Run.from_columns(row.items())
+        return Run.from_columns(with_links(row, links).items())
 
     def _folder(self, session_id: str, archive_path: str | None) -> RunFolder:
         if not SESSION_ID.fullmatch(session_id):
@@ -135,12 +128,24 @@ class Archive:
         entry = self._folders.get(session_id)
         if entry and not entry.is_symlink():
             return RunFolder(entry.path, self.root)
-        path = (self._runs / session_id if entry or not archive_path else self.root / archive_path).resolve()
+        path = (self.root / (entry or archive_path or self._runs / session_id)).resolve()
         if not path.is_relative_to(self.root):
-            raise DamagedRun(f"its folder runs/{session_id} " + ("leads out of the archive" if entry else "is missing"))
+            raise DamagedRun(
+                "its folder leads out of the archive" if entry else f"its folder runs/{session_id} is missing"
+            )
         return RunFolder(str(path), self.root)
 
     def _index_row(self, session_id: str) -> dict[str, Any]:
-        columns = {"run_flow": "unknown"} | self._folder(session_id, None).manifest()
+        folder = self._folder(session_id, None)
+        columns = {"run_flow": "unknown"} | folder.manifest()
         row = {name: json.dumps(value) if isinstance(value, list | dict) else value for name, value in columns.items()}
-        return row | {"session_id": session_id, "archive_path": str(self._runs / session_id)}
+        return row | {"session_id": session_id, "archive_path": folder.path}
+
+
+def _has_manifest(folder: os.DirEntry[str]) -> bool:
+    return os.path.lexists(Path(folder, MANIFEST))  # unlike Path.exists, it passes over a folder that we may not enter
+
+
+def _subfolders(path: Path) -> dict[str, os.DirEntry[str]]:
+    entries = os.scandir(path) if path.is_dir() else ()
+    return {each.name: each for each in entries if each.is_dir() and not each.name.startswith(".")}

@@ -30,7 +30,7 @@ class RunFolder:
     """The files of one run. Links that leave `boundary` are not followed."""
 
     def __init__(self, path: str, boundary: Path) -> None:
-        self._path, self._boundary = path, boundary
+        self.path, self._boundary = path, boundary
         try:
             self._entries = {entry.name: entry for entry in os.scandir(path)}
         except OSError as error:
@@ -101,7 +101,7 @@ class RunFolder:
             return recorded
         manifest = json.loads(self._read(MANIFEST))
         manifest["code_context"] = {**(manifest.get("code_context") or {}), "base_sha": sha}
-        write_whole(Path(self._path, MANIFEST), json.dumps(manifest, indent=2).encode())
+        write_whole(Path(self.path, MANIFEST), json.dumps(manifest, indent=2).encode())
         return sha
 
     def _enter(self, subfolder: str) -> list[str]:

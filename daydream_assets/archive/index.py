@@ -1,131 +1,62 @@
-"""index.db, which Daydream also writes: only the columns that are there are used, and transactions stay short."""
+"""Daydream's index.db. It is never created here: Daydream discards new runs when it meets another version's index."""
 
-import os
-import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from datetime import timedelta
-from importlib.resources import files
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
 
-import msgspec
+from daydream_assets.archive.database import OBSERVATIONS, RUNS, Columns, Database, reading, writing
+from daydream_assets.archive.precedence import Winners
+from daydream_assets.archive.rows import Observation
+from daydreamd.common.batches import batched
 
-from daydream_assets.archive.rows import HUMAN, Observation
-from daydream_assets.errors import DaydreamError
-from daydream_assets.times import now, parse_time
-
-FORMAT_VERSION = 7
-BUSY_SECONDS = 60
-Columns = Mapping[str, Any]
+FILE = "index.db"
+ROWS_A_TRANSACTION = 500  # Daydream's own writes wait for each
 
 
 class Index:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-        self.columns = {
-            table: {row[1] for row in db.execute(f"PRAGMA table_info({table})")}
-            for table in ("runs", "label_observations")
-        }
+    """Versions 7 and 8 hold labels, and get a copy of ours. Any other is only read."""
 
-    def rows(
-        self, table: str, wanted: Sequence[str], sessions: Collection[str] | None = None, order: str = "session_id"
-    ) -> Iterator[dict[str, Any]]:
-        names = [name for name in wanted if name in self.columns[table]]
-        if not names:
-            return
-        where = "" if sessions is None else "WHERE session_id IN (SELECT value FROM json_each(?))"
-        parameters = [] if sessions is None else [msgspec.json.encode(list(sessions)).decode()]
-        for row in self._db.execute(f"SELECT {', '.join(names)} FROM {table} {where} ORDER BY {order}", parameters):
-            yield dict(zip(names, row, strict=True))
+    def __init__(self, root: Path) -> None:
+        self.path = root / FILE
 
-    def observations(self, sessions: Collection[str] | None = None) -> Iterator[Observation]:
-        """Oldest first, by the text of `observed_at`, as Daydream orders them."""
-        for row in self.rows("label_observations", Observation.__struct_fields__, sessions, order="observed_at"):
-            try:
-                yield msgspec.convert(row, Observation, strict=False)
-            except msgspec.DecodeError as error:
-                raise DaydreamError(f"An observation of {row['session_id']} is not valid: {error}") from error
+    def reading(self) -> AbstractContextManager[Database]:
+        return reading(self.path)
 
-    def people_labelled_since(self, position: int) -> dict[str, int]:
-        """The sessions that a person labelled after that position in the table, each with its own."""
-        if not self.columns["label_observations"]:
-            return {}
-        query = "SELECT session_id, rowid FROM label_observations WHERE rowid > ? AND labeler_version = ? ORDER BY 2"
-        return dict(self._db.execute(query, (position, HUMAN)))
+    def add_runs(self, sessions: Iterable[str], row_of: Callable[[str], Columns]) -> None:
+        for batch in self._batches(sessions):
+            rows = [row_of(session_id) for session_id in batch]
+            with writing(self.path) as db:
+                for row in rows:
+                    db.add_run(row)
 
-    def add_run(self, columns: Columns) -> None:
-        self._insert("INSERT OR IGNORE", "runs", columns)
+    def update_runs(self, changes: Mapping[str, Columns]) -> None:
+        for batch in self._batches(changes):
+            with writing(self.path) as db:
+                for session_id in batch:
+                    db.update_run(session_id, changes[session_id])
 
-    def update_run(self, session_id: str, columns: Columns) -> None:
-        if values := self._known("runs", columns):
-            assignments = ", ".join(f"{name} = ?" for name in values)
-            self._db.execute(f"UPDATE runs SET {assignments} WHERE session_id = ?", [*values.values(), session_id])
+    def copy_observations(self, sessions: Iterable[str], source: Path) -> None:
+        """Of the sessions that the index lists. `source` is read under the write lock, so no copy undoes a newer."""
+        for batch in self._batches(sessions):
+            with writing(self.path) as db, reading(source) as ours:
+                winners = defaultdict[str, Winners](Winners)
+                for row in ours.observations(db.runs(["session_id"], batch)):
+                    db.add_observation(row)
+                    winners[row.session_id].add(row)
+                for session_id, each in winners.items():
+                    db.update_run(session_id, _summary(each.person or each.automatic, each.automatic))
 
-    def append(self, observation: Observation) -> Observation:
-        history = list(self.observations([observation.session_id]))
-        # The time is part of the key and gives the order, so it must grow even if the clock does not.
-        moment = max([now(), *(parse_time(last.observed_at) + timedelta(microseconds=1) for last in history[-1:])])
-        stamp = moment.isoformat()
-        row = msgspec.structs.replace(observation, observed_at=stamp, valid_at=observation.valid_at or stamp)
-        self._insert("INSERT", "label_observations", msgspec.structs.asdict(row))
-        self.update_run(row.session_id, _winning_values([*history, row]))
-        return row
+    def _batches(self, sessions: Iterable[str]) -> Iterable[Sequence[str]]:
+        return batched(sessions, ROWS_A_TRANSACTION) if self._holds_labels() else ()
 
-    def _insert(self, verb: str, table: str, columns: Columns) -> None:
-        values = self._known(table, columns)
-        marks = ", ".join("?" * len(values))
-        self._db.execute(f"{verb} INTO {table} ({', '.join(values)}) VALUES ({marks})", [*values.values()])
-
-    def _known(self, table: str, columns: Columns) -> Columns:
-        return {name: value for name, value in columns.items() if name in self.columns[table]}
+    def _holds_labels(self) -> bool:
+        with self.reading() as db:
+            return bool(db.columns[RUNS] and db.columns[OBSERVATIONS])
 
 
-def _winning_values(history: Sequence[Observation]) -> Columns:
-    """A person decides the label, and leaves the reward and the evidence as they are."""
-    winner = max(reversed(history), key=lambda row: (row.by_person, row.ours))
-    scored = max(reversed(history), key=lambda row: (row.ours, not row.by_person))
-    return {
-        "outcome_labels": winner.labels,
-        "labeled_at": winner.observed_at,
-        "rubric_json": scored.rubric_json,
-        "composite_reward": scored.composite_reward,
-        "has_posterior": scored.has_posterior,
-    }
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[Index]:
-    """One snapshot. An archive with no index reads as an empty one."""
-    # In a read-only folder SQLite cannot make the side files of a WAL database, unless told that it is immutable.
-    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-    target = f"{path.as_uri()}?{'immutable=1' if frozen else 'mode=rw'}" if path.exists() else ":memory:"
-    with _connected(path, target) as db:
-        db.execute("BEGIN")
-        yield Index(db)
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[Index]:
-    """One transaction, on an index that is made if need be."""
-    with _connected(path, path.as_uri()) as db:
-        if not all(Index(db).columns.values()):
-            _create_tables(db)
-        db.execute("BEGIN IMMEDIATE")
-        yield Index(db)
-        db.execute("COMMIT")
-
-
-def _create_tables(db: sqlite3.Connection) -> None:
-    version = db.execute("PRAGMA user_version").fetchone()[0] or FORMAT_VERSION
-    tables = files(__package__).joinpath("index.sql").read_text(encoding="utf-8")
-    db.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {tables} PRAGMA user_version = {version}; COMMIT")
-
-
-@contextmanager
-def _connected(path: Path, target: str) -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(sqlite3.connect(target, uri=True, timeout=BUSY_SECONDS, isolation_level=None)) as db:
-            yield db
-    except sqlite3.Error as error:
-        raise DaydreamError(f"Cannot use the index {path}: {error}") from error
+def _summary(decided: Observation | None, scored: Observation | None) -> Columns:
+    """The winning values, which Daydream keeps on the run's own row."""
+    label = {"outcome_labels": decided.labels, "labeled_at": decided.observed_at} if decided else {}
+    names = ("rubric_json", "composite_reward", "has_posterior")
+    return label | {name: getattr(scored, name) for name in names if scored}

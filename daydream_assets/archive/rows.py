@@ -1,4 +1,4 @@
-"""The two tables of index.db, as typed values."""
+"""A run and an observation, as typed values."""
 
 import re
 from collections.abc import Iterable

@@ -4,14 +4,12 @@ from typing import Any
 
 import msgspec
 
-from daydream_assets.archive import Archive
 from daydream_assets.demo.folders import write_folder
 from daydream_assets.demo.repository import SampleRepository
 from daydream_assets.demo.review import SampleReview
 from daydream_assets.demo.scenes import Scene, scenes
 from daydream_assets.harvest.evidence import Repository
 from daydream_assets.harvest.github import recording
-from daydream_assets.options import ArchiveOptions
 from daydreamd.common.files import write_whole
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
@@ -38,14 +36,12 @@ class World:
         self._unarchived.append(SampleReview(repository, scene, self.origin, self._clock, **details))
         return self._unarchived[-1]
 
-    def save(self, *, index: bool = True) -> None:
+    def save(self) -> None:
         """Archive the new reviews, and bring the recording up to date. Its main file is written last."""
         (self.archive / "runs").mkdir(parents=True, exist_ok=True)
         self.github.mkdir(parents=True, exist_ok=True)
         for review in self._unarchived:
             write_folder(review, self.archive / "runs" / review.session_id)
-        if index:
-            Archive(ArchiveOptions(archive_dir=str(self.archive))).adopt(each.session_id for each in self._unarchived)
         self._unarchived.clear()
         for slug, repository in self.repositories.items():
             repository.save(self.github / f"{slug}.git")

@@ -3,18 +3,16 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct, json
+from msgspec import json
 
 from daydream_assets.archive import Observation
+from daydream_assets.archive.precedence import Winners
 from daydream_assets.times import parse_time
 
 
-class Standing(Struct, gc=False):
-    """What is known of one run at some time."""
+class Standing(Winners, gc=False):
+    """What is known of one run at some time. `automatic` gives the reward even when its outcome does not count."""
 
-    person: Observation | None = None
-    automatic: Observation | None = None  # gives the intrinsic reward, even when its outcome does not count
-    foreign: bool = False  # only another tool has annotated the run
     premature: bool = False  # the outcome was not yet valid
 
     @property
@@ -52,10 +50,9 @@ def standings(
     for row in observations:
         if as_of and parse_time(row.observed_at) > as_of:
             continue
-        standing, trusted = found[row.session_id], row.ours or any_labeler
-        premature = bool(as_of and row.valid_at and parse_time(row.valid_at) > as_of)
-        if row.by_person:
-            standing.person = standing.person if premature else row
-        elif trusted or standing.foreign or not standing.automatic:
-            standing.automatic, standing.foreign, standing.premature = row, not trusted, premature
+        standing, premature = found[row.session_id], bool(as_of and row.valid_at and parse_time(row.valid_at) > as_of)
+        if not (row.by_person and premature):
+            standing.add(row, any_labeler=any_labeler)
+        if standing.automatic is row:
+            standing.premature = premature
     return found

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from daydream_assets import cli
 
 TOKEN = "token-for-the-stand-in"
+OUR_FILE = "daydream-assets.db"
 ROOT = Path(__file__).parents[2]
 HARVEST = ("corpus", "harvest", "--gh-spacing-sec", "0", "--json")
 
@@ -82,13 +83,22 @@ class Team:
         self.summary = self.run("corpus", "build", "--out", self.out, "--json", *options).json
         return {record["session_id"]: record for record in read_jsonl(self.out)}
 
-    def sql(self, statement, *parameters):
-        with closing(sqlite3.connect(self.archive / "index.db", timeout=30)) as db, db:
+    def sql(self, statement, *parameters, file="index.db"):
+        with closing(sqlite3.connect(f"{(self.archive / file).as_uri()}?mode=rw", uri=True, timeout=30)) as db, db:
             db.row_factory = sqlite3.Row
             return [dict(row) for row in db.execute(statement, parameters)]
 
+    def our_sql(self, statement, *parameters):
+        """On our own file, which is not there until something is written."""
+        return self.sql(statement, *parameters, file=OUR_FILE) if (self.archive / OUR_FILE).exists() else []
+
+    def sql_on_both(self, statement, *parameters):
+        self.sql(statement, *parameters)
+        self.our_sql(statement, *parameters)
+
     def observations(self, review):
-        rows = self.sql("SELECT * FROM label_observations WHERE session_id = ? ORDER BY observed_at", review.session_id)
+        query = "SELECT * FROM label_observations WHERE session_id = ? ORDER BY observed_at"
+        rows = self.our_sql(query, review.session_id)
         return [
             row
             | {name: json.loads(row[f"{name}_json"] or "null") for name in ("rubric", "reward")}
@@ -102,7 +112,7 @@ class Team:
     def labels(self):
         """Fails if a session was annotated twice, except for a prior that an earlier outcome changed."""
         columns = "session_id, labels, json_extract(reward_json, '$.outcome_prior_n') AS priors"
-        rows = self.sql(f"SELECT {columns} FROM label_observations WHERE source = 'auto'")
+        rows = self.our_sql(f"SELECT {columns} FROM label_observations WHERE source = 'auto'")
         labels = {row["session_id"]: next(iter(json.loads(row["labels"])), None) for row in rows}
         assert len({(row["session_id"], row["priors"]) for row in rows}) == len(rows)
         assert len({(row["session_id"], row["labels"]) for row in rows}) == len(labels)

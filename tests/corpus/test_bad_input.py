@@ -31,7 +31,7 @@ def test_no_archive(team, command):
 def test_an_index_that_is_no_database_is_left_alone(team, pair):
     (team.archive / "index.db").write_text("not a database, " * 100)
     result = team.run(*HARVEST)
-    assert (result.status, "Cannot use the index" in result.err) == (1, True)
+    assert (result.status, f"Cannot use {team.archive / 'index.db'}" in result.err) == (1, True)
     assert (team.archive / "index.db").read_text() == "not a database, " * 100
 
 
@@ -190,7 +190,7 @@ def test_a_repository_name_cannot_leave_its_folder_or_its_query(team, world, nam
 @pytest.mark.parametrize("column", ["labels", "observed_at", "valid_at"])
 def test_an_observation_that_is_not_valid_is_named(team, pair, column):
     team.harvest()
-    team.sql(f"UPDATE label_observations SET {column} = 'nonsense' WHERE session_id = ?", pair[0].session_id)
+    team.sql_on_both(f"UPDATE label_observations SET {column} = 'nonsense' WHERE session_id = ?", pair[0].session_id)
     result = team.run("corpus", "build")
     assert (result.status, f"An observation of {pair[0].session_id} is not valid" in result.err) == (1, True)
 

@@ -213,7 +213,7 @@ def test_an_outcome_that_was_not_yet_valid_leaves_no_trace(team, world):
     review, _ = accepted(world), accepted(world)
     review.pull.closed_at = review.pull.closed_at.replace(day=9, hour=0, minute=30)
     team.harvest()
-    team.sql("UPDATE label_observations SET observed_at = '2026-01-08T00:00:00+00:00'")
+    team.sql_on_both("UPDATE label_observations SET observed_at = '2026-01-08T00:00:00+00:00'")
     for spelling in ("2026-01-09", "2026-01-09T01:29:00+01:00", "2026-01-09 00:29z"):
         assert team.build("--as-of", spelling) == {}
         record = team.build("--as-of", spelling, "--min-reward", 1)[review.session_id]

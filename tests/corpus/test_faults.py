@@ -294,7 +294,7 @@ def test_a_read_only_archive_still_builds(team, truth):
     )
     assert out.read_bytes() == team.out.read_bytes()
     refused = team.finish("corpus", "label", next(iter(truth)), "--outcome", "unknown", preexec_fn=obey_permissions)
-    assert (refused.status, "Cannot use the index" in refused.err) == (1, True)
+    assert (refused.status, f"Cannot use {team.archive}" in refused.err) == (1, True)
 
 
 def test_refresh_asks_again_about_what_a_stopped_sweep_did(team, github, truth):

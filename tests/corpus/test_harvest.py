@@ -40,7 +40,7 @@ def test_a_dry_run_leaves_the_archive_alone(team, world):
     summary = team.harvest("--dry-run", publish=False)
     assert (summary["would_annotate"], summary["annotated"], contents(team.archive)) == (1, 0, before)
     assert team.harvest(publish=False)["annotated"] == 1
-    assert team.sql("SELECT pr_number, base_sha FROM runs") == [{"pr_number": 1, "base_sha": review.base}]
+    assert team.our_sql("SELECT pr_number, base_sha FROM runs") == [{"pr_number": 1, "base_sha": review.base}]
 
 
 def test_a_session_prefix_is_plain_text(team, world):
@@ -162,7 +162,7 @@ def test_what_cannot_be_seen_has_no_label_and_undoes_none(team, world, github):
     assert team.latest(unseen)["label"] == "accepted"
 
 
-def test_a_moved_archive_with_no_index_is_indexed(team, world):
+def test_a_moved_archive_with_no_index_gets_none(team, world):
     truth = populate(world, ["acme/shop"], runs=4, seed=1)
     team.github.publish()
     shutil.copytree(team.archive / "runs", team.root / "moved" / "runs")
@@ -170,7 +170,7 @@ def test_a_moved_archive_with_no_index_is_indexed(team, world):
     team.archive = team.root / "moved"
     team.harvest("--archive-dir", team.archive, publish=False)
     assert team.labels() == truth
-    assert team.sql("PRAGMA user_version") == [{"user_version": 7}]
+    assert not (team.archive / "index.db").exists()
 
 
 def test_a_moved_archive_goes_on_with_its_stale_paths(team, world, github):

@@ -39,6 +39,7 @@ def test_the_default_corpus_needs_the_pull_request_to_agree_with_the_person(team
 
 
 def test_a_run_with_no_index_row_can_be_labelled(team, world):
+    team.github.publish()
     review = world.review()
     team.github.publish(index=False)
     team.label(review, "contested")

@@ -84,7 +84,7 @@ def test_order_and_batch_size_change_nothing(team, world, monkeypatch, seed):
     sessions, chance = list(populate(world, ["acme/shop"], runs=24, seed=seed)), random.Random(seed)
     team.harvest()
     at_once = team.build("--include-all-labels")
-    team.sql("DELETE FROM label_observations")
+    team.sql_on_both("DELETE FROM label_observations")
     monkeypatch.setattr("daydream_assets.harvest.stage.RUNS_A_ROUND", chance.randint(3, 9))
     monkeypatch.setattr("daydream_assets.harvest.github.lookups.BATCH", chance.randint(1, 4))
     for prefix in [*chance.sample(sessions, 5), ""]:

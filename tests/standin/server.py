@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from daydream_assets.demo.world import World
 from tests.standin.graph import Graph
+from tests.standin.index import add_to_index
 
 DROP = "drop the connection"
 
@@ -35,9 +36,12 @@ class GitHub(ThreadingHTTPServer):
     def handle_error(self, request, client_address):
         """A killed client is no fault of the server's."""
 
-    def publish(self, **options):
+    def publish(self, index=True):
         """With bitmaps, as on GitHub: they change what a fetch by id returns."""
-        self.world.save(**options)
+        earlier = set(self.world.archive.glob("runs/*"))
+        self.world.save()
+        if index:
+            add_to_index(self.world.archive, [path.name for path in set(self.world.archive.glob("runs/*")) - earlier])
         for slug in self.world.repositories:
             subprocess.run(["git", "-C", self.world.github / f"{slug}.git", "repack", "-adbq"], check=True)
 

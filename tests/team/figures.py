@@ -41,7 +41,7 @@ def figures(cluster, runs):
     time.sleep(20)  # until the sensor takes every folder as whole
     yield measured(cluster, site, "sensor", lambda: cluster.start_sensor(site) or {"job_name": "sessions"})
     yield measured(cluster, site, "refresh", lambda: {"run_ids": [cluster.launch(site, "refresh")]})
-    yield f"index.db: {(site.folder / 'archive/index.db').stat().st_size / 1e6:.1f} MB"
+    yield f"daydream-assets.db: {(site.folder / 'archive/daydream-assets.db').stat().st_size / 1e6:.1f} MB"
 
 
 if __name__ == "__main__":
