@@ -1,11 +1,11 @@
-"""Values that can be made again, kept in SQLite. A damaged cache is thrown away."""
+"""Values that can be made again, kept in SQLite. A damaged row is discarded, and so is a damaged file."""
 
 import functools
 import hashlib
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Generic, ParamSpec, TypeVar
 
@@ -19,28 +19,26 @@ P = ParamSpec("P")
 NOT_DAMAGE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")
 
 
-class DamagedEntry(Exception):
-    pass
-
-
 class CacheCleared(DaydreamError):
     pass
 
 
 class CacheTable(Generic[T]):
-    """One table of typed values by key."""
+    """One table of typed values by key. A row that cannot be read is discarded, as if it had never been cached."""
 
     def __init__(self, db: sqlite3.Connection, name: str, kind: type[T]) -> None:
         db.execute(f"CREATE TABLE IF NOT EXISTS {name} (key TEXT PRIMARY KEY, crc INTEGER, value BLOB)")
         self._db, self._name, self._decoder = db, name, msgspec.msgpack.Decoder(kind)
 
     def get(self, key: str) -> T | None:
-        row = self._db.execute(f"SELECT crc, value FROM {self._name} WHERE key = ?", (key,)).fetchone()
-        return self._decoded(*row) if row else None
+        return self._read("WHERE key = ?", key).get(key)
 
     def all(self) -> dict[str, T]:
-        rows = self._db.execute(f"SELECT key, crc, value FROM {self._name}")
-        return {key: self._decoded(crc, value) for key, crc, value in rows}
+        return self._read()
+
+    def intact_keys(self) -> set[str]:
+        """By checksum alone, which is far quicker than decoding."""
+        return {key for key, crc, value in self._rows() if zlib.crc32(value) == crc}
 
     def put(self, values: Mapping[str, T]) -> None:
         encoded = ((key, msgspec.msgpack.encode(value)) for key, value in values.items())
@@ -56,13 +54,20 @@ class CacheTable(Generic[T]):
         with self._db:
             self._db.execute(f"DELETE FROM {self._name}")
 
-    def _decoded(self, crc: int, value: object) -> T:
-        if not isinstance(value, bytes) or zlib.crc32(value) != crc:
-            raise DamagedEntry
-        try:
-            return self._decoder.decode(value)
-        except msgspec.DecodeError as error:
-            raise DamagedEntry from error
+    def _rows(self, where: str = "", *keys: str) -> Iterator[tuple[str, int, bytes]]:
+        return self._db.execute(f"SELECT key, crc, CAST(ifnull(value, '') AS BLOB) FROM {self._name} {where}", keys)
+
+    def _read(self, where: str = "", *keys: str) -> dict[str, T]:
+        values, unreadable = {}, []
+        for key, crc, value in self._rows(where, *keys):
+            if zlib.crc32(value) == crc:
+                with suppress(msgspec.DecodeError):
+                    values[key] = self._decoder.decode(value)
+            if key not in values:
+                unreadable.append(key)
+        if unreadable:
+            self.discard(unreadable)
+        return values
 
 
 @contextmanager
@@ -74,7 +79,7 @@ def open_cache(path: Path) -> Iterator[sqlite3.Connection]:
             with closing(sqlite3.connect(path)) as db:
                 db.executescript("PRAGMA page_size = 16384; PRAGMA synchronous = OFF")  # checksums catch a power cut
                 yield db
-        except (sqlite3.DatabaseError, DamagedEntry) as error:
+        except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorname", "").startswith(NOT_DAMAGE):
                 raise DaydreamError(f"Cannot use the cache {path}: {error}") from error
             path.unlink(missing_ok=True)

@@ -102,8 +102,9 @@ class Harvester:
     def _plan(self, store: Store, runs: Sequence[Run], subjects: Mapping[str, str], result: Harvested) -> list[Run]:
         """The runs to look at, a repository's together so that they share its fetches."""
         looks, swept, pending = store.looks.all(), store.swept.all(), []
+        with_evidence = store.evidence.intact_keys()
         for run in runs:
-            look = looks.get(run.session_id)
+            look = looks.get(run.session_id) if run.session_id in with_evidence else None
             current = look and look.subject == subjects[run.session_id] and run.pull in (None, look.pull)
             done = swept.get(run.session_id) if self.refresh else run.session_id in swept or (look and look.settled)
             if look and current and done:

@@ -36,6 +36,7 @@ def environment(github, root):
     if not (programs / "git").exists():
         (programs / "git").symlink_to(shutil.which("git"))
     unset = ("GITHUB_TOKEN", "DAYDREAM_SETTINGS", "DAGSTER_HOME", "DAYDREAMD_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
+    unset += ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
     return dict.fromkeys(unset, "") | {
         "HOME": str(root / "home"),
         "PATH": str(programs),

@@ -22,6 +22,7 @@ class GitHub(ThreadingHTTPServer):
         self.world = World(root, self.url, **world)
         self.aliases = {}  # other names for a repository; None hides it
         self.api_fault = self.git_fault = lambda _: None
+        self.stalls = lambda _: False  # by path: send half the answer, and then nothing
         self.latency = 0
         self.queries, self.pulls_read, self.authorizations, self.git_requests = [], [], [], []
 
@@ -68,7 +69,7 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in (headers | {"Content-Length": len(payload)}).items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(payload)
+        self.wfile.write(payload[: len(payload) // 2] if self.server.stalls(url.path) else payload)
 
     do_POST = do_GET
 

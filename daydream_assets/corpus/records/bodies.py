@@ -13,7 +13,7 @@ from msgspec import Struct
 from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
 from daydream_assets.archive.formats import StepOutline, TrajectoryOutline, text_of
-from daydream_assets.cache import CacheTable, DamagedEntry, digest, open_cache
+from daydream_assets.cache import CacheTable, digest, open_cache
 from daydream_assets.corpus.records.record import CodeContext, Span
 from daydream_assets.corpus.records.stacks import stack_of
 from daydream_assets.errors import DamagedRun
@@ -43,6 +43,7 @@ class Body(Struct, gc=False):
 class Bodies:
     def __init__(self, archive: Archive, db: Connection) -> None:
         self._archive = archive
+        self._prepared: dict[str, Run] = {}
         self._outlines, self._bodies = CacheTable(db, "outlines", Outline), CacheTable(db, "bodies", Body)
 
     def prepare(
@@ -59,7 +60,7 @@ class Bodies:
                     stamp = _stamp(run, folder)
                     if key not in cached or cached[key].stamp != stamp:
                         cached[key], made[key] = _make(run, folder, stamp)
-                    outlines[key] = cached[key]
+                    outlines[key], self._prepared[key] = cached[key], run
                 except DamagedRun as error:
                     errors[key] = str(error)
             self._keep(made, outlines)
@@ -68,7 +69,11 @@ class Bodies:
     def __getitem__(self, session_id: str) -> Body:
         if body := self._bodies.get(session_id):
             return body
-        raise DamagedEntry
+        run = self._prepared[session_id]  # its row was damaged
+        folder = self._archive.folder(run)
+        outline, body = _make(run, folder, _stamp(run, folder))
+        self._keep({session_id: body}, {session_id: outline})
+        return body
 
     def _keep(self, made: dict[str, Body], outlines: dict[str, Outline]) -> None:
         if made:  # in this order, an outline never vouches for another body than its own

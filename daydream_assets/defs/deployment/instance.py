@@ -17,9 +17,11 @@ from daydream_assets.defs.deployment.sites import require_team_extra, session_pa
 from daydream_assets.defs.internals import PooledSqliteEventLog
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import Options, absolute
+from daydreamd.common.batches import batched
 from daydreamd.common.config_files import read_yaml
 from daydreamd.common.files import replacing
 
+KEYS_A_STATEMENT = 10_000  # each is a variable, and SQLite allows 32,766 by default
 INSTANCE = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},  # the newsletter form that would cover the first page
@@ -81,5 +83,6 @@ def register_sessions(instance: dg.DagsterInstance, archive: Archive, most: int 
     name = session_partitions_name()
     known = set(instance.get_dynamic_partitions(name))
     new = [key for key in archive.session_ids() if key not in known and SESSION_ID.fullmatch(key)]
-    instance.add_dynamic_partitions(name, new[:most])
+    for keys in batched(new[:most], KEYS_A_STATEMENT):
+        instance.add_dynamic_partitions(name, list(keys))
     return list(instance.get_dynamic_partitions(name))

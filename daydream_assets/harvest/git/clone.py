@@ -4,22 +4,23 @@ import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from dulwich.client import HttpGitClient, HTTPProxyUnauthorized, HTTPUnauthorized
+from dulwich.client import HTTPProxyUnauthorized, HTTPUnauthorized
 from dulwich.errors import GitProtocolError, HangupException, NotGitRepository
 from dulwich.object_store import ObjectStoreGraphWalker
 from dulwich.objects import ObjectID
 from dulwich.refs import Ref
 from dulwich.repo import Repo
 from filelock import FileLock
+from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from daydream_assets.cache import digest
 from daydream_assets.harvest.evidence import CouldNotLook
 from daydream_assets.harvest.git.history import History, branch_refs, oid
+from daydream_assets.harvest.git.packs import declare_partial, mark_packs, merge_small_packs
+from daydream_assets.harvest.git.transport import git_client
 
 DEFAULT_TIP = Ref(b"refs/daydream/default")
-MOST_PACKS = 200  # each fetch adds one and slows every lookup, so a clone past this starts afresh
 Refs = Mapping[Ref, ObjectID | None]
 
 
@@ -31,9 +32,7 @@ class Clone(History):
     def __init__(self, repo: Repo, url: str, token: str | None) -> None:
         super().__init__(repo)
         self._url = url
-        # Given apart from the URL, the token reaches no file, and no other origin after a redirect.
-        auth: dict[str, Any] = {"username": "x-access-token", "password": token} if token else {}
-        self._client = HttpGitClient(url, timeout=60, thin_packs=False, quiet=True, **auth)
+        self._client = git_client(url, token)
         self._branches: Refs | None = None
 
     def fetch_commits(self, branches: Collection[str], shas: Collection[str]) -> None:
@@ -105,6 +104,7 @@ class Clone(History):
             abort()
             raise
         commit()
+        mark_packs(self.repo)
         return result.refs
 
     @contextmanager
@@ -115,7 +115,9 @@ class Clone(History):
             raise CouldNotLook(f"{self._url} cannot be fetched: it is not there, or the token cannot see it") from None
         except (HTTPUnauthorized, HTTPProxyUnauthorized):
             raise CouldNotLook(f"{self._url} cannot be fetched: access was refused") from None
-        except GitProtocolError as error:
+        except ReadTimeoutError:
+            raise CouldNotLook(f"{self._url} cannot be fetched: the download stalled") from None
+        except (GitProtocolError, HTTPError) as error:
             refused = isinstance(error, HangupException) or "not our ref" in str(error)
             raise (_Refused if refused else CouldNotLook)(f"{self._url} cannot be fetched: {error}") from None
 
@@ -129,7 +131,9 @@ def clone_folder(root: Path, url: str) -> Path:
 def open_clone(folder: Path, url: str, token: str | None, *, afresh: bool) -> Iterator[Clone]:
     folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with FileLock(folder.with_suffix(".lock")):
-        if folder.exists() and (afresh or len(list(folder.glob("objects/pack/*.pack"))) > MOST_PACKS):
+        if afresh and folder.exists():
             shutil.rmtree(folder)
+        merge_small_packs(folder)
         with Repo(folder) if folder.exists() else Repo.init_bare(folder, mkdir=True) as repo:
+            declare_partial(repo, url)
             yield Clone(repo, url, token)

@@ -1,15 +1,18 @@
 """One GraphQL request: its spacing, its retries, and what each kind of failure means."""
 
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
+import httpx
 import tenacity
 from githubkit import GitHub
 from githubkit.exception import GraphQLFailed, PrimaryRateLimitExceeded, RequestError, RequestFailed, RequestTimeout
 from githubkit.graphql import GraphQLError
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from daydream_assets.harvest.evidence import CouldNotLook, NoAccess, NoToken, RateLimited
 from daydream_assets.harvest.github.server import HOW_TO_GET_A_TOKEN, Server
@@ -35,8 +38,8 @@ class _Dropped(CouldNotLook):
 
 
 class _TooFast(RateLimited):
-    def __init__(self, retry_after: str | None) -> None:
-        self.seconds = int(retry_after) if retry_after else None
+    def __init__(self, seconds: float | None = None) -> None:
+        self.seconds = seconds
         super().__init__(f"GitHub's secondary rate limit was hit; {_come_back(timedelta(seconds=self.seconds or 600))}")
 
 
@@ -48,6 +51,7 @@ class Connection(ExitStack):
         self._server, self._spacing = server, spacing
         self._next_request_at = 0.0
         self._failures_in_a_row = 0
+        self._retry_after: float | None = None  # seconds, by the last answer
         self._refusal: CouldNotLook | None = None
 
     def request(self, query: str, *, divisible: bool) -> Reply:
@@ -77,19 +81,42 @@ class Connection(ExitStack):
         if not (token.isascii() and token.isprintable()):  # httpx would quote it in its error
             raise NoAccess(f"the GitHub token has characters that no token has: {HOW_TO_GET_A_TOKEN}")
         # githubkit's own retries sleep for up to an hour, and repeat a heavy query unchanged.
-        client = GitHub(token, base_url=self._server.api_url, timeout=30, auto_retry=False, http_cache=False)
+        client = GitHub(
+            token,
+            base_url=self._server.api_url,
+            timeout=30,
+            auto_retry=False,
+            http_cache=False,
+            event_hooks={"response": [self._note_retry_after]},  # githubkit shows no headers of a 200
+        )
         self.enter_context(client)
         return client
+
+    def _note_retry_after(self, response: httpx.Response) -> None:
+        with suppress(InvalidHeader):
+            self._retry_after = Retry().parse_retry_after(response.headers.get("retry-after", ""))
 
     def _spaced(self, query: str) -> Reply:
         time.sleep(max(0.0, self._next_request_at - time.monotonic()))
         self._failures_in_a_row += 1
+        self._retry_after = None
         try:
             reply = self._send(query)
+        except CouldNotLook:
+            if self._retry_after is not None:
+                raise _TooFast(self._retry_after) from None
+            raise
         finally:
             self._next_request_at = time.monotonic() + self._spacing
         self._failures_in_a_row = 0
+        self._hold_back(self._retry_after or 0)
         return reply
+
+    def _hold_back(self, seconds: float) -> None:
+        """An answer may be good, and still ask for a pause before the next request."""
+        if seconds > LONGEST_WAIT:
+            self._refusal = _TooFast(seconds)
+        self._next_request_at = max(self._next_request_at, time.monotonic() + seconds)
 
     def _send(self, query: str) -> Reply:
         try:
@@ -110,7 +137,7 @@ def _partial(data: dict[str, Any] | None, errors: list[GraphQLError]) -> Reply:
     for error in errors:
         message = error.message.lower()
         if "secondary rate" in message:
-            raise _TooFast(None)
+            raise _TooFast
         if error.type in TOO_HEAVY:
             raise TooHeavy(f"GitHub refused a query as too heavy: {error.message}")
         if error.type is None and ("timeout" in message or "went wrong" in message):
@@ -126,8 +153,8 @@ def _http_failure(failed: RequestFailed) -> CouldNotLook:
         return RateLimited(f"GitHub's hourly rate limit is spent; {_come_back(failed.retry_after)}")
     if status >= 500:
         return _Timeout(f"GitHub answered {status}")
-    if status == 429 or "retry-after" in response.headers or "secondary rate" in response.text.lower():
-        return _TooFast(response.headers.get("retry-after"))
+    if status == 429 or "secondary rate" in response.text.lower():
+        return _TooFast()
     if status in (401, 403):
         return NoAccess(f"GitHub refused the token ({status}): {HOW_TO_GET_A_TOKEN}")
     return CouldNotLook(f"{failed.request.url} answered {status}; is that GitHub's API?")

@@ -9,7 +9,12 @@ from urllib.parse import urlsplit
 from daydream_assets.errors import DaydreamError
 from daydream_assets.slugs import Remote
 
-HOW_TO_GET_A_TOKEN = "set GH_TOKEN to a token that can read the repositories, or run `gh auth login`"
+HOW_TO_GET_A_TOKEN = (
+    "set GH_TOKEN to a token that can read the repositories (GH_ENTERPRISE_TOKEN for an Enterprise Server), "
+    "or run `gh auth login`"
+)
+CLOUD_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
+ENTERPRISE_TOKENS = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 
 
 class Server:
@@ -31,8 +36,11 @@ class Server:
 
     @cached_property
     def token(self) -> str | None:
-        given = os.environ.get("GH_TOKEN", "").strip() or os.environ.get("GITHUB_TOKEN", "").strip()
-        return given or self._token_from_gh()
+        """As `gh` chooses, except that an Enterprise Server with no variable of its own takes github.com's."""
+        host = urlsplit(self.origin).hostname or ""
+        in_cloud = host == "github.com" or host.endswith((".github.com", ".ghe.com"))
+        given = (os.environ.get(name, "").strip() for name in (() if in_cloud else ENTERPRISE_TOKENS) + CLOUD_TOKENS)
+        return next(filter(None, given), None) or self._token_from_gh()
 
     def _token_from_gh(self) -> str | None:
         if not (gh := shutil.which("gh")):
