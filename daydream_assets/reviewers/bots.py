@@ -6,10 +6,14 @@ import re
 from daydream_assets.reviewers.daydream import read_daydream_comment
 from daydream_assets.reviewers.values import Reviewer
 
+_CODERABBIT_FIELD = r"(?:_[^\n|]{1,60}_|\*\*[^*\n]{1,60}\*\*)"
+_CODERABBIT_HEADER = rf"(?:{_CODERABBIT_FIELD}(?: [|·] {_CODERABBIT_FIELD})++|_[^\w\s\0][^\n|]{{1,60}}_) *+(?:\n++|$)"
+_PR_AGENT_RATING = r" ?\[[\w -]{1,40}, importance: \d+\]"
+_REVIEWDOG_CREDIT = r"^.{0,4}\*\*\[[^\]\n]{1,60}\]\*\* <sub>reported by .{1,100}?</sub><br>"
+_CODE_SCANNING_LINKS = r"^\[Show more details\].*|<p>See more on <a .*"
 _QODO_TITLE = re.compile(r"^\d+\\?\. ((?:(?! <code>[^\w\s]).)+).*", re.MULTILINE)
 _QODO_TEXT = re.compile(r"<pre>((?:(?!<pre>).)*?)</pre>", re.DOTALL)
 _HTML_CODE = re.compile(r"<b><i>|</i></b>|</?code>")
-_DEVIN_BADGE = "<!-- devin-review-badge-begin -->", "<!-- devin-review-badge-end -->"
 
 
 def _qodo_as_markdown(body: str) -> str:
@@ -30,13 +34,14 @@ def _cubic_as_markdown(body: str) -> str:
     return html.unescape(body[:end]).replace("\n\n      ", "\n\n", 1) + body[end:]
 
 
-def _without_devin_badge(body: str) -> str:
-    before, _, rest = body.partition(_DEVIN_BADGE[0])
-    return before + rest.partition(_DEVIN_BADGE[1])[2]
-
+# Self-hosted tools post under any login, most often that of GitHub Actions.
+OTHER_BOT = Reviewer(
+    label=rf"(?:{_CODERABBIT_HEADER})++|\*\*Suggestion:\*\*",
+    boilerplate=f"{_PR_AGENT_RATING}|{_REVIEWDOG_CREDIT}|{_CODE_SCANNING_LINKS}",
+)
 
 BOTS = {
-    "bugbot": Reviewer(("cursor",), notice=r"<!-- BUGBOT_REVIEW -->|\A.{0,80}found no (?:new )?bugs"),
+    "bugbot": Reviewer(("cursor",), notice=r"\A(?:<!-- BUGBOT_REVIEW -->|.{0,8}Bug[Bb]ot reviewed your changes)"),
     "claude": Reviewer(
         ("claude",),
         levels={"🟡": "low", "important": "high"},
@@ -44,11 +49,12 @@ BOTS = {
     ),
     "coderabbit": Reviewer(
         ("coderabbitai",),
-        levels={"nitpick": None, "🧹": "low", "assertive": "low"},
-        label=r"(?:_[^\n|]{1,60}_(?: \| _[^\n|]{1,60}_)*+|"
-        r"\*\*[^*\n]{1,60}\*\*(?: · \*\*[^*\n]{1,60}\*\*)++) *+(?:\n|$)",
-        boilerplate=r"^(?:> Committable suggestion skipped|Also applies to: |_Sources?: ).*",
-        notice=r"<!-- (?:<review_comment_\w+>|This is an auto-generated (?:reply|comment: ))",
+        levels={"nit": None, "🧹": "low", ":broom:": "low"},  # a nitpick may state a level too
+        label=rf"(?:{_CODERABBIT_HEADER})++",
+        boilerplate=rf"^(?:> Committable suggestion (?:was )?skipped|Also applies to: |_Sources?: ).*"
+        rf"|(?<=^---\n\n){_CODERABBIT_HEADER}",
+        # Its "auto-generated reply" marker is no sign: it adds that to a finding as well, once someone answers.
+        notice=r"\A(?:<!--.*-->|\s)*+`?@\w|\A\s*+<!-- This is an auto-generated comment: ",
     ),
     "codex": Reviewer(
         ("chatgpt-codex-connector",),
@@ -65,16 +71,14 @@ BOTS = {
     "daydream": Reviewer(parse=read_daydream_comment),
     "devin": Reviewer(
         ("devin-ai-integration",),
-        notice=r'<!-- devin-review-comment \{"id": ?"ANALYSIS_|"kind": ?"analysis"|\A\*\*Devin Review\*\* found',
-        rewrite=_without_devin_badge,
+        boilerplate=r"^\*\(Refers to lines? [\d-]+\)\*$",
+        notice=r'(?m)^<!-- devin-review-comment \{(?:"id": ?"ANALYSIS_|.*"kind": ?"analysis")|\A\*\*Devin Review\*\*',
     ),
     "diffray-bot": Reviewer(users=("diffray-bot",), boilerplate=r"^\*\*(?:Agent|Category|Confidence|Rule):\*\*.*"),
     "ellipsis": Reviewer(("ellipsis-dev",)),
     "gemini": Reviewer(("gemini-code-assist",), notice=r"\A## (?:Summary of Changes|Code Review)\s"),
-    "github-actions": Reviewer(
-        ("github-actions",), boilerplate=r"^.{0,4}\*\*\[[^\]\n]{1,60}\]\*\* <sub>reported by .{1,100}?</sub><br>"
-    ),
-    "github-advanced-security": Reviewer(("github-advanced-security",), boilerplate=r"^\[Show more details\].*"),
+    "github-actions": OTHER_BOT._replace(logins=("github-actions",)),
+    "github-advanced-security": OTHER_BOT._replace(logins=("github-advanced-security",)),
     "graphite": Reviewer(("graphite-app",)),
     "greptile": Reviewer(("greptile-apps",), label=r"\*{0,2}(?:logic|style|syntax)\*{0,2}:(?:\*\*(?= ))?"),
     "macroscope": Reviewer(("macroscopeapp",), label=r"\S{1,2} \*\*(?:Critical|High|Medium|Low)\*\*(?: \S++ *+\n)?"),
@@ -83,7 +87,7 @@ BOTS = {
         users=("qodo-free-for-open-source-projects",),
         levels={"action required": "high", "remediation recommended": "medium", "informational": "low"},
         label=r"\*\*Suggestion:\*\*",
-        boilerplate=r" ?\[[\w -]{1,40}, importance: \d+\]",
+        boilerplate=rf"{_PR_AGENT_RATING}|^\[(?:Dismiss|View) ↗\].*",
         rewrite=_qodo_as_markdown,
     ),
     "qwen-code-ci-bot": Reviewer(

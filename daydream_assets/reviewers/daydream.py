@@ -14,7 +14,7 @@ _PROMPT_FOLD = "<details>\n<summary>🔮 Prompt for AI Agents"
 _TAGS = r"(?:severity: `(?P<severity>\w+)`)?(?: · )?(?:confidence: `\w+`)?"
 _HEADER = re.compile(rf"(?:[^\w\s*]{{1,3}} )?(?:\*\*(?P<title>.+)\*\*(?: \| )?)?{_TAGS}[ ]*+(?:\n|$)")
 _HEADER_OF_SEVERAL_LINES = re.compile(rf"(?:[^\w\s*]{{1,3}} )?\*\*(?P<title>.+?)\*\* \| (?=sev|conf){_TAGS}", re.DOTALL)
-_FIRST_BOLD = re.compile(r"[^*\n]{0,20}\*\*(?P<title>.+)\*\*(?P<severity>).*")
+_FIRST_BOLD = re.compile(r"[^\w*\n]{0,8}\*\*(?P<title>.+)\*\*(?P<severity>).*")
 _RATING = re.compile(r"(?:\s*+\*\*(?:Severity:\*\* *+(?P<severity>\w*+)|Confidence:\*\* *+[\w.%]*+)[ \t\r]*+(?:\n|$))*")
 
 

@@ -12,6 +12,8 @@ PLACEHOLDER = re.compile(r"\0(\d+)\0")
 _FENCE = r"^(?P<margin>[ \t>]*+(?:[-*+] ++|\d\d?\. ++)?)(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+(?=[^~\n]*+$))(?P<info>.*)"
 _INLINE = r"(?<![`\\])(?P<ticks>`{1,4}+)(?!`)(?P<inline>.+?)(?<!`)(?P=ticks)(?!`)"
 _TOKEN = re.compile(rf"{_FENCE}|(?=[`<])(?:{_INLINE}|(?P<marker><!--))", re.MULTILINE)
+_INDENTED_LINE = r"(?: {4}|\t)(?!.*(?:```|details>)).*+"
+_TOKEN_OR_INDENTED = re.compile(rf"{_TOKEN.pattern}|(?<=\n\n){_INDENTED_LINE}(?:\n++{_INDENTED_LINE})*+", re.MULTILINE)
 _JSON_MARKER = re.compile(r"<!-- ?[\w-]{1,40}:? ?\{")
 _COMMIT = re.compile(r"[0-9a-f]{7,40}")
 _FOOTER_LINE = r"^(?:<!--|</?details|<su[bp]>|\W{0,4}(?:Addressed|Resolved) in |No longer relevant|Useful\? React)"
@@ -23,14 +25,15 @@ _BOT_FOLD = re.compile(
 class MaskedText:
     """`prose` is the body without hidden markers, and with a placeholder for each piece of code."""
 
-    def __init__(self, body: str) -> None:
+    def __init__(self, body: str, *, indented_code: bool = False) -> None:
         self._body = body.replace("\r\n", "\n").replace("\0", "\ufffd")
         self._pieces: list[str] = []
         self._suggestions: dict[str, str] = {}  # the placeholder of a plain fence, by its content
         self._fences_are_broken = False
         self._last_marker_end = self._body.rfind("-->")
         self._last_json_end = self._body.rfind("} -->")
-        self.prose = self._mask() if any(sign in body for sign in ("`", "<!--", "~~~")) else self._body
+        self._tokens = _TOKEN_OR_INDENTED if indented_code and "<" in body else _TOKEN
+        self.prose = self._mask() if any(sign in body for sign in ("`", "<", "~~~")) else self._body
 
     @property
     def suggestion(self) -> str | None:
@@ -39,15 +42,15 @@ class MaskedText:
     def restore(self, prose: str) -> str:
         return PLACEHOLDER.sub(lambda match: self._pieces[int(match[1])], prose) if "\0" in prose else prose
 
-    def set_aside(self, code: str) -> str:
+    def _set_aside(self, code: str) -> str:
         self._pieces.append(code)
         return f"\0{len(self._pieces) - 1}\0"
 
     def _mask(self) -> str:
         parts, position = [], 0
-        while token := _TOKEN.search(self._body, position):
+        while token := self._tokens.search(self._body, position):
             parts.append(self._body[position : token.start()])
-            read = self._fence if token["fence"] else self._marker if token["marker"] else self._inline
+            read = self._fence if token["fence"] else self._marker if token["marker"] else self._code
             replacement, position = read(token)
             parts.append(replacement)
         if self.suggestion is not None:  # alternatives stay in the text, as plain code
@@ -55,9 +58,9 @@ class MaskedText:
             parts = ["" if part == placeholder else part for part in parts]
         return "".join(parts) + self._body[position:]
 
-    def _inline(self, token: re.Match[str]) -> tuple[str, int]:
+    def _code(self, token: re.Match[str]) -> tuple[str, int]:
         """A commit id stays in view, since it is what tells "Resolved in `4f2c9ab`" from prose."""
-        return token[0] if _COMMIT.fullmatch(token["inline"]) else self.set_aside(token[0]), token.end()
+        return token[0] if _COMMIT.fullmatch(token["inline"] or "") else self._set_aside(token[0]), token.end()
 
     def _marker(self, token: re.Match[str]) -> tuple[str, int]:
         if token.end() > self._last_marker_end:
@@ -69,11 +72,11 @@ class MaskedText:
     def _fence(self, token: re.Match[str]) -> tuple[str, int]:
         content_end, end = self._fence_end(token)
         if token["info"].strip().lower() != "suggestion" or ">" in token["margin"]:
-            return self.set_aside(self._body[token.start() : end]), end
+            return self._set_aside(self._body[token.start() : end]), end
         lines = self._body[token.end() : content_end].split("\n")[1:]
         content = "\n".join(_outdent(line, len(token["margin"])) for line in lines)
         if content not in self._suggestions:
-            self._suggestions[content] = self.set_aside(f"{token['fence']}\n{content}\n{token['fence']}")
+            self._suggestions[content] = self._set_aside(f"{token['fence']}\n{content}\n{token['fence']}")
         return self._suggestions[content], end
 
     def _fence_end(self, token: re.Match[str]) -> tuple[int, int]:

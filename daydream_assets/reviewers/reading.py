@@ -10,12 +10,12 @@ from daydream_assets.reviewers.values import ParsedComment, Reviewer, Severity
 
 _TITLE = re.compile(
     r"(?:#{1,6} ++(?:\*\*(?P<bold_heading>[^*\n]++)\*\*|(?P<heading>.++))|<h[1-4]>(?P<html>[^<\n]++)</h[1-4]>"
-    r"|(?:(?:[^\x00-\x7f\w]{1,3}|:[a-z_]++:) )?\*\*(?P<bold>(?:[^*\n]|\*(?!\*))++)\*\*\.?)[ \t]*+(?:\n|$)"
+    r"|(?:(?:[^\x00-\x7f\w]{1,3}|:[a-z_]++:) )?"
+    r"\*\*(?P<bold>(?: \*\*[^*\s][^*\n]*+\*\*|[^*\n]|\*(?!\*))++)\*\*\.?)[ \t]*+(?:\n|$)"
 )
-_INDENTED_CODE = re.compile(r"(?<=\n\n)(?:(?: {4}|\t)[^\n\0]*+(?:\n|$))+")
 _ACKNOWLEDGEMENT = re.compile(
     r"\W{0,8}(?:(?:lgtm|looks good(?: to me)?|no (?:major )?issues(?: were)? found|done|thanks|thank you)\W*+$"
-    r"|praise\b[^:\n]{0,30}:|thanks? (?:you )?for (?:the |your )?(?:clarif|confirm|fix|updat|address))",
+    r"|praise\b[^:\n]{0,30}:|thanks? (?:you )?for (?:the |your )?(?:clarif|confirm|fix|updat|address)[^.!,\n]*+\W*+$)",
     re.IGNORECASE,
 )
 _OPENS_AS_RESOLVED = re.compile(r"\s*+✅ \*\*Resolved\*\*:")
@@ -32,11 +32,8 @@ def read_bot_comment(reviewer: Reviewer, body: str) -> ParsedComment:
 
 def read_person_comment(body: str) -> ParsedComment:
     """A person's folds, small print and struck words are their own, and stay."""
-    masked = MaskedText(body)
-    prose = masked.prose
-    if "<" in prose:
-        prose = unfolded(_INDENTED_CODE.sub(lambda code: _set_aside_unless_fold(masked, code[0]), prose))
-    severity, prose = _take_severity(boilerplate.without_footers(prose), LEVELS)
+    masked = MaskedText(body, indented_code=True)  # bots indent prose too
+    severity, prose = _take_severity(boilerplate.without_footers(unfolded(masked.prose)), LEVELS)
     title, text = _take_title(prose)
     return assemble(masked, title, text, severity) if text else assemble(masked, "", prose, severity)
 
@@ -44,11 +41,6 @@ def read_person_comment(body: str) -> ParsedComment:
 def assemble(masked: MaskedText, title: str, text: str, severity: Severity | None) -> ParsedComment:
     title, text = masked.restore(title), masked.restore(boilerplate.tidied(text))
     return ParsedComment(title, text, severity, masked.suggestion, bool(title or text) or masked.suggestion is not None)
-
-
-def _set_aside_unless_fold(masked: MaskedText, block: str) -> str:
-    code = block.rstrip()
-    return block if "details>" in block or not code else masked.set_aside(code) + block[len(code) :]
 
 
 def _read_bot_prose(reviewer: Reviewer, prose: str) -> tuple[Severity | None, str]:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from daydream_assets.errors import DaydreamError
-from daydream_assets.reviewers.bots import BOTS
+from daydream_assets.reviewers.bots import BOTS, OTHER_BOT
 from daydream_assets.reviewers.daydream import has_footer
 from daydream_assets.reviewers.reading import read_bot_comment, read_person_comment
 from daydream_assets.reviewers.values import ParsedComment, Reviewer
@@ -36,7 +36,7 @@ def is_bot_login(login: str, bot_users: Collection[str] = ()) -> bool:
 def parse_comment(reviewer: str, body: str) -> ParsedComment:
     if reviewer == PERSON:
         return read_person_comment(body)
-    bot = _reviewers().get(reviewer, Reviewer())
+    bot = _reviewers().get(reviewer, OTHER_BOT)
     return bot.parse(body) if bot.parse else read_bot_comment(bot, body)
 
 

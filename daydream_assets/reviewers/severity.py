@@ -20,7 +20,8 @@ _BADGE_NAME = re.compile(r"^!\[([^\]]{1,30})\]|\balt=[\"']([^\"']{1,30})[\"']|se
 _BADGE_FILLER = re.compile(r"[ -]?(?:badge|severity|priority|security):?[ -]?")
 
 _LEVEL = rf"(?:{'|'.join(word for word in LEVELS if word.isascii())})(?: severity| priority)?"
-_NIT = r"(?:(?:very|super|tiny|small|minor|micro|style|optional|ultra|naming|just a|a)[ -]?){0,3}nit(?:s|[ -]?pick\w*)?"
+_NIT_KIND = r"very|super|tiny|small|minor|micro|ultra|optional|non[- ]?blocking|style|naming|wording|grammar|just|an?"
+_NIT = rf"(?:(?:{_NIT_KIND})[ /-]?){{0,3}}nit(?:s|[ -]?pick\w*)?"
 _DOT = rf"(?:[🔴🟥🟠🟡🟨🔵🟣🟢]|{'|'.join(_SHORTCODES)})"
 _KIND = r"(?:issue|suggestion|question|thought|todo|chore|note|typo|polish|quibble|bug)"
 _AREA = r"(?: ?\([^()\n]{1,40}\))?"
@@ -29,15 +30,18 @@ _DASH = r"(?: ?:(?!:)| [-–—]+(?= )|—)"
 _LABEL = re.compile(
     rf"(?P<heading>#{{1,6}} )?(?P<dot>{_DOT} *+)?(?P<opens>{_STARS})(?P<inner_dot>{_DOT} *+)?(?P<words>"
     rf"[\[(](?:{_NIT}|{_LEVEL})(?:[,/:] ?[\w -]{{1,30}})?\](?!\()|\((?:{_NIT}|{_LEVEL})\)"
-    rf"|(?:{_NIT}|{_LEVEL}|p[0-4] [\w/-]{{1,20}}){_AREA}(?={_STARS}(?:{_DASH}|[ ]*+(?:\n|$)))"
+    rf"|(?:{_NIT}|{_LEVEL}|p[0-4](?: [\w/-]{{1,20}}){{1,2}}){_AREA}(?={_STARS}(?:{_DASH}|[ ]*+(?:\n|$)))"
     rf"|{_KIND} ?\((?:[\w -]{{1,20}}, ?)?(?:{_LEVEL})(?:, ?[\w -]{{1,20}})?\)(?={_STARS}:)"
     rf")?(?(words){_DASH}?(?P<closes>{_STARS}){_DASH}?)[ \t]*+",
     re.IGNORECASE,
 )
-_NIT_IN_PASSING = re.compile(rf"\W{{0,3}}{_NIT}\b(?![-/(]\w)", re.IGNORECASE)
+_NIT_WORDS = re.compile(rf"\b{_NIT}\b")
+_NIT_IN_PASSING = re.compile(
+    rf"\W{{0,3}}(?:(?!not\b|\w*n.t\b|more\b|beyond\b)[\w'’]{{1,12}},?[ /-]){{0,3}}{_NIT}\b", re.IGNORECASE
+)
 _RATING_LINE = re.compile(
     rf"(?:^|<br>)(?:<sub>|- )?{_STARS}(?:(?:severity|priority){_STARS}:{_STARS} ?{_DOT}? ?{_STARS}(?P<level>{_LEVEL})"
-    rf"|(?P<leading>high|medium|low|critical) severity){_STARS}(?: [|·] confidence[^<\n]{{0,20}})?(?:</sub>)?[ ]*+$",
+    rf"|(?P<leading>high|medium|low|critical) severity){_STARS}(?: [|·] \**confidence[^<\n]{{0,20}})?(?:</sub>)?[ ]*+$",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -45,9 +49,9 @@ _RATING_LINE = re.compile(
 def severity_in(label: str, levels: Levels) -> Severity | None:
     """Words count before colours, which differ from bot to bot, and "minor nit" is a nit."""
     label = label.lower()
-    words = ["nit"] if _NIT_IN_PASSING.match(label) else _WORD.findall(label)
+    words = _WORD.findall(_NIT_WORDS.sub("nit", label))
     symbols = [_SHORTCODES.get(symbol, symbol) for symbol in _SYMBOL.findall(label)]
-    return next((levels[sign] for sign in (label, *words, *symbols) if sign in levels), None)
+    return next((levels[sign] for sign in (label, *words, *symbols) if levels.get(sign)), None)
 
 
 def badge_severity(prose: str, levels: Levels) -> Severity | None:

@@ -20,7 +20,7 @@ class Reviewer(NamedTuple):
 
     logins: tuple[str, ...] = ()  # of its GitHub apps, without "[bot]"
     users: tuple[str, ...] = ()  # of the ordinary accounts that it posts from
-    levels: Mapping[str, Severity | None] = {}  # its own words or emoji for a severity, in lower case
+    levels: Mapping[str, Severity | None] = {}  # its own words or emoji for a severity, in lower case; None unsets
     label: str | None = None  # opens a comment; is read for a severity and removed
     boilerplate: str | None = None  # removed wherever it stands
     notice: str | None = None  # found in the raw body of a comment that is no finding
