@@ -51,7 +51,8 @@ def _thaw(run: RunFolder, entry: Row, file: Path | None) -> Doc:
     if digest(text) != entry["text_sha256"]:
         raise _changed(run, f"{entry['name']} was edited")
     known = {field.name: entry[field.name] for field in fields(Doc) if field.name in entry}
-    return Doc(**known | {"text": text, "sha": entry["sha256"], "links": tuple(entry["links"])})
+    known["links"] = tuple(known["links"])
+    return Doc(**known, text=text, sha=entry["sha256"])
 
 
 def _changed(run: RunFolder, how: str) -> DaydreamError:
