@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from daydream_assets.annotation.judgements import Case
@@ -19,6 +18,7 @@ from daydreamd.common import prompts
 from daydreamd.common.progress import Progress
 from daydreamd.common.redaction import redact_code
 from daydreamd.common.storage import digest
+from daydreamd.common.threads import concurrently
 
 PROMPT = "judge"
 CALLS_AT_ONCE = 4
@@ -42,13 +42,10 @@ class Judge:
         yield from (f"{threads} threads were not judged: {cause}" for cause, threads in Counter(self.failures).items())
 
     def rule(self, cases: Mapping[str, Case], progress: Progress) -> list[Judgement]:
-        judgements, pool = [], ThreadPoolExecutor(CALLS_AT_ONCE)
-        try:
-            for done, judgement in enumerate(pool.map(self._judge, cases.keys(), cases.values()), 1):
-                progress("Judging replies", done, len(cases))
-                judgements += [judgement] if judgement else []
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        read = concurrently(
+            "Judging replies", lambda case: self._judge(*case), [*cases.items()], CALLS_AT_ONCE, progress
+        )
+        judgements = [judgement for judgement in read if judgement]
         self.judged += len(judgements)
         return judgements
 

@@ -1,6 +1,6 @@
 """Model providers. A backend sends one prompt; a `Caller` adds retries, the cache and the budget."""
 
-from daydreamd.backends.base import Backend, BackendError, Completion, CutOff, Fatal, Provider, Transient
+from daydreamd.backends.base import Backend, BackendError, Completion, CutOff, Fatal, Provider, Request, Transient
 from daydreamd.backends.budget import Budget, BudgetSpent
 from daydreamd.backends.caller import Caller
 from daydreamd.common.plugins import load_plugin
@@ -16,6 +16,7 @@ __all__ = [
     "CutOff",
     "Fatal",
     "Provider",
+    "Request",
     "Transient",
     "load_backend",
 ]
@@ -25,6 +26,7 @@ BACKENDS = {
     "claude-cli": "daydreamd.backends.claude_cli:ClaudeCli",
     "fake": "daydreamd.backends.fake:Fake",
     "ollama": "daydreamd.backends.ollama:Ollama",
+    "openai": "daydreamd.backends.openai:OpenAI",
     "openrouter": "daydreamd.backends.openrouter:OpenRouter",
 }
 

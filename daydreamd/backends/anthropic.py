@@ -5,35 +5,45 @@ from functools import cached_property
 
 from genai_prices import Usage
 
-from daydreamd.backends import BackendError, Completion, CutOff, Fatal, Provider, Transient
-from daydreamd.backends.base import MAX_OUTPUT_TOKENS, TIMEOUT_SECONDS, api_key, http_error
-from daydreamd.backends.prices import CLAUDE_ALIASES, list_price, typical_price
+from daydreamd.backends.base import BackendError, Completion, CutOff, Request, Transient, api_key, without_credentials
+from daydreamd.backends.faults import error_for
+from daydreamd.backends.prices import CLAUDE_ALIASES, list_price, listed_context, typical_price
+from daydreamd.backends.structured import StructuredProvider
 from daydreamd.common.errors import MissingExtra
 
 try:
     import anthropic
-    from anthropic.types import Message
+    from anthropic.types import Message, OutputConfigParam
 except ImportError as error:
     raise MissingExtra("The anthropic backend", "anthropic") from error
 
 
-class Anthropic(Provider):
+class Anthropic(StructuredProvider):
     name = "anthropic"
     default_model = "sonnet"
     cheap_model = "haiku"
+    home_url = "https://api.anthropic.com"
+
+    @property
+    def url(self) -> str:
+        return (os.environ.get("ANTHROPIC_BASE_URL", "").strip() or self.home_url).rstrip("/")
 
     @property
     def destination(self) -> str:
-        return f"Anthropic, at {os.environ.get('ANTHROPIC_BASE_URL', 'https://api.anthropic.com')}"
+        who = "Anthropic" if self.url == self.home_url else "the server that ANTHROPIC_BASE_URL names"
+        return f"{who}, at {without_credentials(self.url)}"
 
     def resolve(self, model: str) -> str:
         return CLAUDE_ALIASES.get(model, model)
 
-    def estimate(self, prompt: str, model: str) -> float | None:
-        return typical_price("anthropic", self.resolve(model), prompt)
+    def price(self, request: Request) -> float | None:
+        return typical_price("anthropic", request)
 
-    def complete(self, prompt: str, *, model: str) -> Completion:
-        message = self._send(prompt, self.resolve(model))
+    def context_tokens(self, model: str) -> int | None:
+        return listed_context("anthropic", model)
+
+    def send(self, request: Request) -> Completion:
+        message = self._create(request)
         completion = _completion(message)
         if message.stop_reason in ("max_tokens", "model_context_window_exceeded"):
             raise CutOff(completion)
@@ -45,19 +55,22 @@ class Anthropic(Provider):
 
     @cached_property
     def _client(self) -> anthropic.Anthropic:
-        return anthropic.Anthropic(api_key=api_key("ANTHROPIC_API_KEY"), max_retries=0, timeout=TIMEOUT_SECONDS)
+        return anthropic.Anthropic(api_key=api_key("ANTHROPIC_API_KEY"), base_url=self.url, max_retries=0)
 
-    def _send(self, prompt: str, model: str) -> Message:
+    def _create(self, request: Request) -> Message:
+        shape: OutputConfigParam = {"format": {"type": "json_schema", "schema": request.schema or {}}}
         try:
             return self._client.messages.create(
-                model=model, max_tokens=MAX_OUTPUT_TOKENS, messages=[{"role": "user", "content": prompt}]
+                model=self.resolve(request.model),
+                max_tokens=request.room,
+                messages=[{"role": "user", "content": request.prompt}],
+                output_config=shape if request.schema else anthropic.omit,
+                timeout=request.timeout,
             )
         except anthropic.APIConnectionError as error:
-            raise Transient(f"Could not reach Anthropic: {error}") from error
-        except anthropic.PermissionDeniedError as error:
-            raise Fatal(f"Anthropic: {error}") from error
+            raise Transient(f"Could not reach {without_credentials(self.url)}: {error.__cause__ or error}") from error
         except anthropic.APIStatusError as error:
-            raise http_error(error.status_code, f"Anthropic: {error}", error.response.headers) from error
+            raise error_for(f"Anthropic: {error}", error.status_code, error.response.headers) from error
 
 
 def _completion(message: Message) -> Completion:

@@ -1,8 +1,8 @@
 """What a backend is, what it returns, and the ways in which a call can fail."""
 
 import os
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -10,9 +10,41 @@ from daydreamd.common.errors import DaydreamError
 from daydreamd.common.redaction import MARK, redact_code
 
 MAX_OUTPUT_TOKENS = 4096
-TYPICAL_OUTPUT_TOKENS = 400
-TIMEOUT_SECONDS = 300
-KEY_VARIABLES = ("ANTHROPIC_API_KEY", "OPENROUTER_API_KEY")
+THINKING_TOKENS = 12_000
+KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "OPENROUTER_API_KEY")
+_SHORTEST_KEY = 8  # local servers are given stand-ins such as "x", which would be found in every message
+_TYPICAL_OUTPUT_TOKENS = 400
+_BYTES_PER_TOKEN = 3.5
+_SLOWEST_TOKENS_PER_SECOND = 25
+
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    """A backend may ignore `schema` and `max_output_tokens`, which is the limit for the answer without any thinking."""
+
+    prompt: str
+    model: str
+    schema: Schema | None = None
+    max_output_tokens: int | None = None
+
+    @property
+    def answer_tokens(self) -> int:
+        return self.max_output_tokens or MAX_OUTPUT_TOKENS
+
+    @property
+    def room(self) -> int:
+        """Providers count a model's thinking against the limit, and many models think unasked."""
+        return self.answer_tokens + THINKING_TOKENS
+
+    @property
+    def typical_output_tokens(self) -> int:
+        return self.max_output_tokens // 2 if self.max_output_tokens else _TYPICAL_OUTPUT_TOKENS
+
+    @property
+    def timeout(self) -> int:
+        return self.room // _SLOWEST_TOKENS_PER_SECOND
 
 
 @dataclass
@@ -38,8 +70,8 @@ class BackendError(DaydreamError):
     """This call failed; the next may not. `usage` is what it consumed all the same."""
 
     def __init__(self, message: str, usage: Completion | None = None) -> None:
-        for key in filter(None, (os.environ.get(variable, "").strip() for variable in KEY_VARIABLES)):
-            message = message.replace(key, MARK)
+        for key in (os.environ.get(variable, "").strip() for variable in KEY_VARIABLES):
+            message = message.replace(key, MARK) if len(key) >= _SHORTEST_KEY else message
         super().__init__(redact_code(message).text[:600])
         self.usage = usage
 
@@ -85,6 +117,18 @@ class Provider(ABC):
         """What the name stands for today, so that cached answers do not outlive their model."""
         return model
 
+    def context_tokens(self, model: str) -> int | None:
+        """How many tokens a prompt and its answer may have together, or None when unknown. Sends no text."""
+        return None
+
+    def answer(self, request: Request) -> Completion:
+        """Override this to use the request's schema and limit."""
+        return self.complete(request.prompt, model=request.model)
+
+    def price(self, request: Request) -> float | None:
+        """Override this to count the request's limit in the estimate."""
+        return self.estimate(request.prompt, request.model)
+
     @staticmethod
     def of(backend: Backend) -> "Provider":
         return backend if isinstance(backend, Provider) else _Plain(backend)
@@ -108,8 +152,10 @@ def api_key(variable: str) -> str:
     return key
 
 
-def http_error(status: int, message: str, headers: Mapping[str, str], usage: Completion | None = None) -> BackendError:
-    wait = headers.get("retry-after", "")
-    if status in (408, 429) or status >= 500 or (status == 402 and wait):
-        return Transient(message, usage, retry_after=float(wait) if wait.replace(".", "", 1).isdecimal() else 0)
-    return (Fatal if status in (401, 402, 404) else BackendError)(message, usage)
+def tokens_in(text: str) -> int:
+    """A guess, since each model has its own tokenizer."""
+    return round(len(text.encode(errors="replace")) / _BYTES_PER_TOKEN)
+
+
+def without_credentials(url: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", url)

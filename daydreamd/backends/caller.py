@@ -1,16 +1,27 @@
 """Retries, the cache and the budget, once for every backend."""
 
-import json
 import logging
-from dataclasses import asdict
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import tenacity
 
-from daydreamd.backends.base import Backend, BackendError, Completion, CutOff, Fatal, Provider, Transient
+from daydreamd.backends.base import (
+    Backend,
+    BackendError,
+    Completion,
+    CutOff,
+    Fatal,
+    Provider,
+    Request,
+    Schema,
+    Transient,
+)
 from daydreamd.backends.budget import Budget
+from daydreamd.backends.cache import CallCache, Saved
 from daydreamd.common.redaction import redact_code
-from daydreamd.common.storage import database, digest, home
+from daydreamd.common.storage import home
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +29,8 @@ RETRIES = 3
 FIRST_WAIT_SECONDS = 2.0
 LONGEST_WAIT_SECONDS = 300
 FAILURES_IN_A_ROW = 5
-_SCHEMA = "CREATE TABLE IF NOT EXISTS calls (key TEXT PRIMARY KEY, completion TEXT NOT NULL, whole INTEGER NOT NULL)"
+# Some chat templates open the tag themselves, so that only its end is in the reply. In a JSON string it is a quotation.
+_THINKING = re.compile(r"\A\s*<think>.*?</think>\s*|\A.*?</think>(?:[ \t]*\r?\n\s*|\s*(?=\{|```|NONE\s*\Z))", re.DOTALL)
 
 
 class Caller:
@@ -27,37 +39,31 @@ class Caller:
     def __init__(self, backend: Backend, budget: Budget | None = None, cache: Path | None = None) -> None:
         self.provider = Provider.of(backend)
         self.budget = budget or Budget()
-        self._cache = cache or home() / "cache" / "calls.db"
+        self._cache = CallCache(self.provider, cache or home() / "cache" / "calls.db")
         self._failures = 0
         self._fatal: str | None = None
 
-    def ask(self, prompt: str, *, model: str) -> Completion:
+    def ask(
+        self, prompt: str, *, model: str, schema: Schema | None = None, max_output_tokens: int | None = None
+    ) -> Completion:
         """Raises `CutOff` or `BackendError` for this prompt, and `Fatal` or `BudgetSpent` when it is time to stop."""
-        prompt = redact_code(prompt.encode(errors="replace").decode()).text
-        key = digest(self.provider.name, self.provider.resolve(model), prompt)
-        completion, whole = self._recall(key) or self._buy(key, prompt, model)
+        request = Request(redact_code(prompt.encode(errors="replace").decode()).text, model, schema, max_output_tokens)
+        completion, whole = self._cache.recall(request) or self._buy(request)
         if not whole:
             raise CutOff(completion)
-        return completion
+        return replace(completion, text=_THINKING.sub("", completion.text) or completion.text)
 
-    def _recall(self, key: str) -> tuple[Completion, bool] | None:
-        with database(self._cache, _SCHEMA) as db:
-            row = db.execute("SELECT completion, whole FROM calls WHERE key = ?", [key]).fetchone()
-        return (Completion(**json.loads(row[0])), row[1]) if row else None
-
-    def _buy(self, key: str, prompt: str, model: str) -> tuple[Completion, bool]:
-        with self.budget.reserve(self.provider.estimate(prompt, model)):
+    def _buy(self, request: Request) -> Saved:
+        with self.budget.reserve(self.provider.price(request)):
             if self._fatal:
                 raise Fatal(self._fatal)
-            completion, whole = self._call(prompt, model)
-            with database(self._cache, _SCHEMA) as db:
-                db.execute(
-                    "REPLACE INTO calls VALUES (?, ?, ?)", [key, json.dumps(asdict(completion), default=str), whole]
-                )
+            if saved := self._cache.recall(request):  # the call that this one waited for may have confirmed an alias
+                return saved
+            self._cache.save(request, saved := self._call(request))
         self._failures = 0
-        return completion, whole
+        return saved
 
-    def _call(self, prompt: str, model: str) -> tuple[Completion, bool]:
+    def _call(self, request: Request) -> Saved:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(Transient),
             stop=tenacity.stop_after_attempt(1 + RETRIES),
@@ -66,16 +72,16 @@ class Caller:
             reraise=True,
         )
         try:
-            return retrying(self._attempt, prompt, model), True
+            return Saved(retrying(self._attempt, request), whole=True)
         except BackendError as error:
             if isinstance(error, CutOff) and error.usage:
-                return error.usage, False
+                return Saved(error.usage, whole=False)
             self._note_failure(error)
             raise
 
-    def _attempt(self, prompt: str, model: str) -> Completion:
+    def _attempt(self, request: Request) -> Completion:
         try:
-            completion = self.provider.complete(prompt, model=model)
+            completion = self.provider.answer(request)
         except BackendError as error:
             if error.usage:
                 self.budget.charge(error.usage)

@@ -1,15 +1,16 @@
 """The `claude` program, on the user's own login, with nothing but the prompt."""
 
 import json
-import os
 import re
 import subprocess
 import tempfile
 from typing import Any
 
-from daydreamd.backends import BackendError, Completion, CutOff, Fatal, Provider, Transient
-from daydreamd.backends.base import TIMEOUT_SECONDS, http_error
-from daydreamd.backends.prices import CLAUDE_ALIASES, typical_price
+from daydreamd.backends.base import BackendError, Completion, CutOff, Fatal, Request, Transient
+from daydreamd.backends.claude_route import inherited, route
+from daydreamd.backends.faults import error_for
+from daydreamd.backends.prices import listed_context, typical_price
+from daydreamd.backends.structured import StructuredProvider
 
 # Notes are untrusted: no tools, servers or commands. Memory is off, or it would leak notes into every prompt.
 _ARGUMENTS = (
@@ -22,34 +23,37 @@ _ENVIRONMENT = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
 }
 _REFUSED = re.compile(r"usage policy", re.IGNORECASE)
-_HOPELESS = re.compile(
-    r"log ?in|logged|api key|authenticat|oauth|credit balance|(usage|session|weekly|hour) limit|hit your", re.IGNORECASE
-)
-_PASSING = re.compile(r"rate.?limit|overloaded|timed? ?out|connect|API Error: (429|5\d\d)", re.IGNORECASE)
+_PLAN_CONTEXT_TOKENS = 200_000  # a larger context depends on the plan
 _INPUT_COUNTS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 
 
-class ClaudeCli(Provider):
+class ClaudeCli(StructuredProvider):
     name = "claude-cli"
     default_model = "sonnet"
     cheap_model = "haiku"
 
     @property
     def destination(self) -> str:
-        return "Anthropic, through the claude program and its login"
+        return route()
 
-    def estimate(self, prompt: str, model: str) -> float | None:
-        return typical_price("anthropic", CLAUDE_ALIASES.get(model, model), prompt)
+    def price(self, request: Request) -> float | None:
+        return typical_price("anthropic", request)
 
-    def complete(self, prompt: str, *, model: str) -> Completion:
-        process = _run(prompt, model)
+    def context_tokens(self, model: str) -> int | None:
+        listed = listed_context("anthropic", model)
+        return listed and min(listed, _PLAN_CONTEXT_TOKENS)
+
+    def send(self, request: Request) -> Completion:
+        process = _run(request)
         envelope = _envelope(process)
-        completion = _completion(envelope, model)
+        completion = _completion(envelope, request.model)
         failed = process.returncode or envelope.get("is_error") or envelope.get("subtype") != "success"
         message = completion.text or "; ".join(envelope.get("errors", [])) or str(envelope.get("subtype"))
         if envelope.get("stop_reason") == "refusal" or (failed and _REFUSED.search(message)):
             completion.text = ""
-        elif envelope.get("stop_reason") in ("max_tokens", "model_context_window_exceeded"):
+        elif envelope.get("stop_reason") in ("max_tokens", "model_context_window_exceeded") or (
+            failed and "output token maximum" in message
+        ):
             raise CutOff(completion)
         elif failed:
             raise _failure(f"claude: {message}", envelope.get("api_error_status"), completion)
@@ -58,25 +62,25 @@ class ClaudeCli(Provider):
         return completion
 
 
-def _run(prompt: str, model: str) -> subprocess.CompletedProcess[str]:
-    # An inherited key would win over the subscription, and be billed.
-    environment = {name: value for name, value in os.environ.items() if name != "ANTHROPIC_API_KEY"} | _ENVIRONMENT
+def _run(request: Request) -> subprocess.CompletedProcess[str]:
+    environment = inherited() | _ENVIRONMENT | {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.room)}
+    schema = ["--json-schema", json.dumps(request.schema)] if request.schema else []
     try:
         with tempfile.TemporaryDirectory() as empty:  # -p runs the hooks of the folder that it starts in
             return subprocess.run(
-                ["claude", *_ARGUMENTS, "--model", model],
-                input=prompt,
+                ["claude", *_ARGUMENTS, *schema, "--model", request.model],
+                input=request.prompt,
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
                 cwd=empty,
                 env=environment,
-                timeout=TIMEOUT_SECONDS,
+                timeout=request.timeout,
             )
     except FileNotFoundError as error:
         raise Fatal("There is no `claude` on PATH. Install Claude Code, or choose another backend.") from error
     except subprocess.TimeoutExpired as error:
-        raise Transient(f"claude gave no answer in {TIMEOUT_SECONDS} s") from error
+        raise Transient(f"claude gave no answer in {request.timeout} s") from error
 
 
 def _envelope(process: subprocess.CompletedProcess[str]) -> dict[str, Any]:
@@ -92,18 +96,14 @@ def _envelope(process: subprocess.CompletedProcess[str]) -> dict[str, Any]:
 
 
 def _failure(message: str, status: int | None = None, usage: Completion | None = None) -> BackendError:
-    usage = usage if usage and (usage.input_tokens or usage.cost_usd) else None
-    if _HOPELESS.search(message) or status == 403:
-        return Fatal(message, usage)
-    if status:
-        return http_error(status, message, {}, usage)
-    return (Transient if _PASSING.search(message) else BackendError)(message, usage)
+    return error_for(message, status, usage=usage if usage and (usage.input_tokens or usage.cost_usd) else None)
 
 
 def _completion(envelope: dict[str, Any], model: str) -> Completion:
     used = (envelope.get("modelUsage") or {}).values()
+    structured = envelope.get("structured_output")
     return Completion(
-        text=envelope.get("result") or "",
+        text=json.dumps(structured, ensure_ascii=False) if structured else envelope.get("result") or "",
         model_id=_answering_model(envelope, model),
         input_tokens=sum(counts.get(name, 0) for counts in used for name in _INPUT_COUNTS),
         output_tokens=sum(counts.get("outputTokens", 0) for counts in used),

@@ -1,20 +1,30 @@
-"""List prices, from the table that genai-prices bundles."""
+"""List prices and context sizes, from the table that genai-prices bundles."""
 
 from genai_prices import Usage, calc_price
+from genai_prices.types import PriceCalculation
 
-from daydreamd.backends.base import TYPICAL_OUTPUT_TOKENS
+from daydreamd.backends.base import Request, tokens_in
 
-CLAUDE_ALIASES = {"haiku": "claude-haiku-4-5-20251001", "sonnet": "claude-sonnet-5", "opus": "claude-opus-5"}
-_BYTES_PER_TOKEN = 3.5
+CLAUDE_ALIASES = {"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-6", "opus": "claude-opus-5-6"}
 
 
 def list_price(provider: str, model: str, usage: Usage) -> float | None:
+    listed = _listed(provider, model, usage)
+    return float(listed.total_price) if listed else None
+
+
+def typical_price(provider: str, request: Request) -> float | None:
+    usage = Usage(input_tokens=tokens_in(request.prompt), output_tokens=request.typical_output_tokens)
+    return list_price(provider, request.model, usage)
+
+
+def listed_context(provider: str, model: str) -> int | None:
+    listed = _listed(provider, model, Usage())
+    return listed.model.context_window if listed else None
+
+
+def _listed(provider: str, model: str, usage: Usage) -> PriceCalculation | None:
     try:
-        return float(calc_price(usage, model, provider_id=provider).total_price)
+        return calc_price(usage, CLAUDE_ALIASES.get(model, model), provider_id=provider)
     except LookupError:
         return None
-
-
-def typical_price(provider: str, model: str, prompt: str) -> float | None:
-    tokens = round(len(prompt.encode()) / _BYTES_PER_TOKEN)
-    return list_price(provider, model, Usage(input_tokens=tokens, output_tokens=TYPICAL_OUTPUT_TOKENS))

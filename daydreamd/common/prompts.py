@@ -23,6 +23,11 @@ def fill(name: str, **values: str) -> str:
     return re.sub(r"\{\{(\w+)\}\}", lambda slot: values[slot[1]], source(name).partition("\n")[2])
 
 
+def object_schema(**properties: dict[str, Any]) -> dict[str, Any]:
+    """In the form that every provider's structured output takes: each property required, and no others."""
+    return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+
+
 def find_object(reply: str, key: str) -> dict[str, Any] | None:
     return next(find_objects(reply, key), None)
 

@@ -12,8 +12,9 @@ from daydreamd.backends import Budget, Caller, Provider
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.common.storage import home, write_text
+from daydreamd.common.threads import concurrently
 from daydreamd.core.answers.duplicates import mark_duplicates, stated
-from daydreamd.core.answers.replies import Calls, concurrently
+from daydreamd.core.answers.replies import Calls
 from daydreamd.core.answers.stage import Models, ask, choose_models
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.morning.page import Morning

@@ -25,7 +25,7 @@ class SourceOptions(Strict):
 
 class CallOptions(Strict):
     backend: str = "claude-cli"
-    """The provider: claude-cli, anthropic, openrouter, ollama, fake, or a plugin's."""
+    """The provider: claude-cli, anthropic, openai, openrouter, ollama, fake, or a plugin's."""
     budget_usd: float = Field(DEFAULT_USD, ge=0)
     """Stop before spending more than this."""
     unpriced_calls: int = Field(DEFAULT_UNPRICED_CALLS, ge=1)

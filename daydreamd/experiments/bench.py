@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from daydreamd.backends import Budget, Caller, load_backend
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress
-from daydreamd.core.answers.replies import Calls, Item, Result, concurrently
+from daydreamd.common.threads import Item, Result, concurrently
+from daydreamd.core.answers.replies import Calls
 from daydreamd.core.state.run import Row, RunFolder
 from daydreamd.experiments.setup import Setup
 

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from daydreamd.backends.base import KEY_VARIABLES
 from daydreamd.backends.fake import Fake
 from daydreamd.cli import main
 from tests.dreams.vaults import Writer, write
@@ -15,7 +16,7 @@ KEY = "key-for-the-stand-in"
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    for variable in ("ANTHROPIC_API_KEY", "OPENROUTER_API_KEY", "DAYDREAM_SETTINGS", "DAGSTER_HOME"):
+    for variable in (*KEY_VARIABLES, "DAYDREAM_SETTINGS", "DAGSTER_HOME"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setenv("DAYDREAMD_HOME", str(tmp_path / "home"))
     monkeypatch.setattr("daydreamd.backends.caller.FIRST_WAIT_SECONDS", 0)
@@ -90,7 +91,7 @@ class StandIn(ThreadingHTTPServer):
 def server(monkeypatch):
     with StandIn() as stand_in:
         threading.Thread(target=stand_in.serve_forever, args=[0.01], daemon=True).start()
-        for variable in ("ANTHROPIC_BASE_URL", "OPENROUTER_BASE_URL", "OLLAMA_HOST"):
+        for variable in ("ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENROUTER_BASE_URL", "OLLAMA_HOST"):
             monkeypatch.setenv(variable, stand_in.url)
         for variable in ("ANTHROPIC_API_KEY", "OPENROUTER_API_KEY"):
             monkeypatch.setenv(variable, KEY)

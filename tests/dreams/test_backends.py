@@ -34,7 +34,7 @@ def failure(status, **headers):
 class TestAnthropic:
     def test_an_answer_has_the_snapshot_all_input_and_a_price(self, server):
         server.script(message(model="claude-haiku-4-5-20251001"))
-        answer = ask("anthropic", model="haiku")
+        answer = ask("anthropic", model="claude-haiku-4-5")
         assert (answer.text, answer.model_id, answer.input_tokens) == ("Hi", "claude-haiku-4-5-20251001", 150)
         assert answer.cost_usd == pytest.approx((100 * 1 + 50 * 0.1 + 10 * 5) / 1e6)
         assert answer.raw["stop_reason"] == "end_turn"
@@ -117,7 +117,7 @@ class TestOpenRouter:
         assert [kind_of_failure("openrouter", prompt=prompt) for prompt in "bcd"] == [
             CutOff,
             BackendError,
-            BackendError,
+            Transient,
         ]
 
 
@@ -171,18 +171,18 @@ class TestRealOllama:
         monkeypatch.setenv("OLLAMA_HOST", os.environ["DAYDREAMD_TEST_OLLAMA"])
 
     def test_it_answers(self):
-        answer = Caller(Ollama(max_output_tokens=200)).ask("What is the capital of France? Be brief.", model="smol")
+        answer = ask("ollama", "What is the capital of France? Be brief.", "smol")
         assert "Paris" in answer.text
         assert answer.model_id.startswith("ollama/smol:latest@")
         assert min(answer.input_tokens, answer.output_tokens) > 0
 
     def test_it_is_cut_off(self):
         with pytest.raises(CutOff):
-            Ollama(max_output_tokens=2).complete("Tell a long story.", model="smol")
+            Caller(Ollama()).ask("Tell a long story.", model="smol", max_output_tokens=2)
 
     def test_a_prompt_past_the_models_context_is_an_error(self):
         with pytest.raises(BackendError, match="400"):
-            Ollama(max_output_tokens=2).complete("word " * 20_000, model="smol")
+            Ollama().complete("word " * 20_000, model="smol")
 
 
 def envelope(**changes):

@@ -136,7 +136,7 @@ def test_a_pair_that_failed_stays_open(dream, model):
 def test_a_pair_that_is_always_rejected_gives_up_its_place_but_an_outage_costs_none(dream, model):
     rejected, unreachable, *_ = dream("--dry-run", "--json").pairs
     for _ in range(2):
-        replies = iter([(403, {}), *[(503, {})] * 4, "NONE"])
+        replies = iter([(403, {"error": {"message": "Your input was flagged"}}), *[(503, {})] * 4, "NONE"])
         model.generate = lambda prompt, replies=replies: next(replies)
         assert dream("--json", "--concurrency", 1).pairs[:2] == [rejected, unreachable]
     assert dream("--dry-run", "--json").pairs[0] == unreachable

@@ -10,7 +10,6 @@ from daydreamd.core.pairing.choice import GAP
 from daydreamd.core.records import Answer, Outcome, Unit
 
 _FEWEST_QUOTED_WORDS = 3
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 _DECLINED = re.compile(r"\A\W*none\b|(?-i:\bNONE\b)", re.IGNORECASE)
 
 
@@ -22,7 +21,6 @@ def read_answer(unit: Unit, reply: str) -> Outcome:
     """An answer is a survivor until a later gate says otherwise."""
     if not reply.strip():
         return Outcome(unit_id=unit.unit_id, status="refused")
-    reply = _THINKING.sub("", reply)
     found = prompts.find_object(reply, "connection")
     if (found and words(str(found["connection"])) == ["none"]) or (not found and _DECLINED.search(reply)):
         return Outcome(unit_id=unit.unit_id, status="none")

@@ -1,20 +1,16 @@
 """A stage's model calls: what each used, and why it gave no text if it did not."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from daydreamd.backends import BackendError, BudgetSpent, Caller, Completion, CutOff, Fatal, Provider, Transient
+from daydreamd.backends.base import Schema
 from daydreamd.common import prompts
 from daydreamd.common.errors import DaydreamError
-from daydreamd.common.progress import Progress
 from daydreamd.common.storage import digest
 from daydreamd.core.records import Outcome, Usage
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class Reply(NamedTuple):
@@ -30,10 +26,20 @@ class Calls:
         self.attempted: list[str] = []
         self._responses: list[dict[str, Any]] = []
 
-    def ask(self, unit_id: str, role: str, model: str, prompt: str) -> Reply:
+    def ask(
+        self,
+        unit_id: str,
+        role: str,
+        model: str,
+        prompt: str,
+        *,
+        schema: Schema | None = None,
+        max_output_tokens: int | None = None,
+    ) -> Reply:
+        """The prompt must ask for the shape too, since a backend may ignore `schema`."""
         self.attempted.append(unit_id)
         try:
-            completion = self.caller.ask(prompt, model=model)
+            completion = self.caller.ask(prompt, model=model, schema=schema, max_output_tokens=max_output_tokens)
         except (BackendError, BudgetSpent) as error:
             used = error.usage if isinstance(error, BackendError) else None
             self.failures.append(failure := _failure(unit_id, error))
@@ -60,20 +66,6 @@ class Calls:
         usage = Usage(role=role, **asdict(completion))
         self._responses.append({"unit_id": unit_id, "usage": usage.model_dump(), "raw": completion.raw})
         return usage
-
-
-def concurrently(
-    task: str, work: Callable[[Item], Result], items: Sequence[Item], concurrency: int, progress: Progress
-) -> list[Result]:
-    pool = ThreadPoolExecutor(concurrency)
-    try:
-        futures = [pool.submit(work, item) for item in items]
-        progress(task, 0, len(items))
-        for done, _ in enumerate(as_completed(futures), 1):
-            progress(task, done, len(items))
-        return [future.result() for future in futures]
-    finally:
-        pool.shutdown(cancel_futures=True)  # on Ctrl-C, calls in flight still finish and are saved
 
 
 def price(provider: Provider, prompts_and_models: Iterable[tuple[str, str]]) -> float | None:
