@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from daydream_assets.archive.database import Columns
+from daydream_assets.archive.endings import with_ending
 from daydream_assets.archive.folder import MANIFEST, RunFolder
 from daydream_assets.archive.index import Index
 from daydream_assets.archive.labels import Labels, with_links
-from daydream_assets.archive.rows import SESSION_ID, Observation, Run
+from daydream_assets.archive.rows import RUN_COLUMNS, SESSION_ID, Observation, Run
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.options import ArchiveOptions
 from daydream_assets.slugs import checked_slug
@@ -61,7 +62,7 @@ class Archive:
     def listing(self, sessions: Collection[str] | None = None) -> Listing:
         """Every run, or those asked for. What the index lacks, a row or a column, comes from the manifest."""
         with self._index.reading() as db:
-            rows = db.runs(Run.__struct_fields__, sessions)
+            rows = db.runs(RUN_COLUMNS, sessions)
         listing, links = Listing({}, {}, []), self._labels.links(sessions)
         for session_id in sorted(rows.keys() | self._folders.keys() if sessions is None else sessions):
             try:
@@ -118,8 +119,9 @@ class Archive:
         return at_root | _subfolders(self._runs)
 
     def _run(self, session_id: str, row: dict[str, Any], links: Columns | None) -> Run:
-        if len(row) < len(Run.__struct_fields__):
-            row = self._folder(session_id, row.get("archive_path")).manifest() | row | {"session_id": session_id}
+        if len(row) < len(RUN_COLUMNS) or row["pipeline_status"] == "partial":
+            folder = self._folder(session_id, row.get("archive_path"))
+            row = with_ending(folder.manifest() | row | {"session_id": session_id}, folder)
         return Run.from_columns(with_links(row, links).items())
 
     def _folder(self, session_id: str, archive_path: str | None) -> RunFolder:
@@ -137,7 +139,7 @@ class Archive:
 
     def _index_row(self, session_id: str) -> dict[str, Any]:
         folder = self._folder(session_id, None)
-        columns = {"run_flow": "unknown"} | folder.manifest()
+        columns = with_ending({"run_flow": "unknown"} | folder.manifest(), folder)
         row = {name: json.dumps(value) if isinstance(value, list | dict) else value for name, value in columns.items()}
         return row | {"session_id": session_id, "archive_path": folder.path}
 

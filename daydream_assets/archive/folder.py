@@ -59,9 +59,17 @@ class RunFolder:
         return next((self.text(name) for name in REVIEWS if self.has(name)), None)
 
     def findings(self) -> list[Finding]:
-        posted = self._json(FINDINGS, formats.FindingsFile).findings if self.has(FINDINGS) else None
+        posted = self._json(FINDINGS, formats.FindingsFile).of_the_review() if self.has(FINDINGS) else None
         items = self._json(ITEMS, formats.MergedItemsFile).items if self.has(ITEMS) else None
         return join_findings(posted or [], items or [], self.verdicts() or [])
+
+    def analysis_state(self) -> str | None:
+        """`complete`, `incomplete` or `failed`, from Daydream's later versions."""
+        try:
+            result = self._json(FINDINGS, formats.FindingsEnding).terminal_result if self.has(FINDINGS) else None
+        except DamagedRun:  # whoever reads the findings reports it
+            return None
+        return result.analysis_state if result else None
 
     def verdicts(self) -> list[formats.Verdict] | None:
         """None when the file is there and does not parse."""
@@ -77,7 +85,8 @@ class RunFolder:
         for name, stack in self._stack_files().items():
             try:
                 records: Any = self._json(name, object)
-                counts[stack] += len(records) if isinstance(records, list) else 0
+                issues = records.get("issues") if isinstance(records, dict) else records  # a bare list before 0.27
+                counts[stack] += len(issues) if isinstance(issues, list) else 0
             except Unparsable:
                 valid = False
         return counts, valid

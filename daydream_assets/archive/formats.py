@@ -18,6 +18,7 @@ class Manifest(Struct):
     status: str | None = None
     archive_status: str | None = None
     pipeline_status: str | None = None
+    phase_states: Any = None
     run: Section = None
     git: Section = None
     code_context: Section = None
@@ -34,11 +35,13 @@ class Manifest(Struct):
             self.git,
             {"run_flow": run.get("flow"), "pr_number": pull.get("number"), "pr_repo": pull.get("repo")},
             {name: getattr(self, name) for name in ("archived_at", "status", "archive_status", "pipeline_status")},
+            {"phase_states": self.phase_states},
         ]
         return {name: value for part in sections if part for name, value in part.items() if value not in NO_VALUE}
 
 
 class PostedFinding(Struct):
+    kind: str | None = None
     fingerprint: str | None = None
     path: str | None = None
     line: int | str | None = None
@@ -49,6 +52,19 @@ class PostedFinding(Struct):
 
 class FindingsFile(Struct):
     findings: list[PostedFinding] | None = None
+    kind: str | None = None
+
+    def of_the_review(self) -> list[PostedFinding]:
+        """From version 2 on, Daydream also posts diagrams through this file."""
+        return [each for each in self.findings or () if "diagram" not in (self.kind, each.kind)]
+
+
+class TerminalResult(Struct):
+    analysis_state: str | None = None
+
+
+class FindingsEnding(Struct):
+    terminal_result: TerminalResult | None = None
 
 
 class MergedItem(Struct):

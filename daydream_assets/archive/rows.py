@@ -37,6 +37,7 @@ class Run(msgspec.Struct, kw_only=True, gc=False):
     pr_number: int | None = None
     grounding_rate: float | None = None
     archive_path: str | None = None
+    fixes_declined: bool = False  # the only reason that its pipeline status is partial
 
     def __post_init__(self) -> None:
         self.archived_at = utc(self.archived_at)
@@ -66,6 +67,9 @@ class Run(msgspec.Struct, kw_only=True, gc=False):
     @property
     def pull(self) -> tuple[str, int] | None:
         return (names[0], self.pr_number) if self.pr_number and (names := self.repository_names) else None
+
+
+RUN_COLUMNS = tuple(name for name in Run.__struct_fields__ if name != "fixes_declined")
 
 
 class Observation(msgspec.Struct, kw_only=True, gc=False):

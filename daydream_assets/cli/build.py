@@ -39,7 +39,9 @@ def export(
 
     with progress_bars() as progress:
         built = stage.export(Archive(where or ArchiveOptions()), options or ExportOptions(), progress)
-    _report(built, f"Wrote {built.path}", as_json=as_json)
+    if not built.lineage:
+        say(f"There are no rows to export, so nothing in {built.path} was written or replaced.")
+    _report(built, f"Wrote {built.path}" if built.lineage else None, as_json=as_json)
 
 
 def report(
@@ -70,14 +72,15 @@ def show_counts(counts: Counts) -> None:
         show(f"  {name:9} {rows} rows dropped as too long; see --max-chars")
 
 
-def _report(built: "Built", ending: str, *, as_json: bool) -> None:
+def _report(built: "Built", ending: str | None, *, as_json: bool) -> None:
     note_failures(built.damaged)
     _note_gaps(built.counts)
     if as_json:
         print(json.dumps(built.counts.model_dump() | {"out": str(built.path), "failures": built.damaged}))
     else:
         show_counts(built.counts)
-        show(ending)
+        if ending:
+            show(ending)
 
 
 def _note_gaps(counts: Counts) -> None:

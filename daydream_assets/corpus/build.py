@@ -59,7 +59,10 @@ def build(
     options = replay.options if replay else options
     output = Output(options.out)
     with nullcontext() if options.dry_run else output.lock(), open_bodies(archive) as bodies:
-        selection = Selection(Snapshot(archive, options), bodies, progress)
+        snapshot = Snapshot(archive, options)
+        if not replay:  # which replaces nothing that differs
+            snapshot.refuse_unknown_repositories()
+        selection = Selection(snapshot, bodies, progress)
         if options.stratify_by:
             selection.drop(over_stack_cap(selection.stacks, options.max_stack_share), "stack_cap")
         records = _Records(selection, bodies, progress)
@@ -70,5 +73,5 @@ def build(
         lineage = selection.lineage(selection.stacks, counts, files) if records.written else None
         if lineage and with_lineage:
             output.write_lineage(lineage)
-    preview = {key: selection.snapshot.standings[key].label for key in list(selection.stacks)[:PREVIEW]}
+    preview = {key: snapshot.standings[key].label for key in list(selection.stacks)[:PREVIEW]}
     return Built(output.path, counts, selection.damaged, preview, lineage)

@@ -28,7 +28,9 @@ class Filters(Options):
     min_grounding: float | None = Field(None, ge=0, le=1, description="Keep runs with at least this grounding rate.")
     status: str = Field("complete", description="Keep runs with this status.")
     pipeline_status: list[str] = Field(
-        [], description="Keep runs with this pipeline status. Repeatable. Default: succeeded, and unknown for old runs."
+        [],
+        description="Keep runs with this pipeline status. Repeatable. "
+        "Default: succeeded, unknown for old runs, and partial when the user only declined the fixes.",
     )
     skill: str | None = Field(None, description="Keep runs made with this skill.")
     allow_copyleft: list[str] = Field([], description="Let in this copyleft repository, OWNER/REPO. Repeatable.")

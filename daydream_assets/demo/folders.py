@@ -19,7 +19,7 @@ def write_folder(review: SampleReview, folder: Path) -> None:
         FINDINGS: {"schema_version": 1, "findings": _findings(review)},
         ITEMS: {"items": items},
         VERDICTS: {"verdicts": verdicts},
-        f"deep/stack-{SKILLS[scene.skill]}-records.json": items,
+        f"deep/stack-{SKILLS[scene.skill]}-records.json": {"issues": items, "verdicts": []},
     }
     texts = {
         DIFF: patch(review.path, "", scene.text),
@@ -40,6 +40,7 @@ def _manifest(review: SampleReview) -> dict[str, Any]:
         "archived_at": review.archived_at.isoformat(),
         "status": "complete",
         "pipeline_status": "succeeded",
+        "phase_states": {"merge": {"ran": True, "status": "succeeded"}},
         "run": {"flow": "deep", "skill": None, "backend": "claude", "deep": True},
         "git": {"source_path": None, "remote_url": f"{review.origin}/{slug}.git", "repo_slug": slug, **branches},
         "code_context": {**branches, "base_sha": review.base, "changed_files": [review.path]},

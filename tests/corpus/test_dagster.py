@@ -178,7 +178,7 @@ def test_lineage_refuses_a_changed_file_and_follows_no_empty_build(team, truth, 
     with (team.root / "data/daydream.jsonl").open("a") as file:
         file.write("{}\n")
     assert not materialize(instance, ["lineage"], check=False).success
-    for options in ({"repo": ["acme/other"]}, {"dry_run": True}, {"emit_schema_only": True}):
+    for options in ({"label": ["unknown"]}, {"dry_run": True}, {"emit_schema_only": True}):
         materialize(instance, ["corpus", "lineage"], corpus=options)
         assert not (team.root / "data/lineage.json").exists()
 

@@ -184,8 +184,8 @@ def test_an_export_takes_the_builds_filters_and_replaces_only_its_own_files(team
     ]
     team.harvest()
     assert {session for session, _ in splits(export(team))} == {reviews[0].session_id}
-    assert export(team, "--as-of", "2026-02-01") == {}
-    assert not (team.root / "export/lineage.json").exists()
+    assert team.run("corpus", "export", "--out", "earlier", "--as-of", "2026-02-01", "--json").json["rows"] == {}
+    assert not (team.root / "earlier/lineage.json").exists()
     (team.root / "README.md").write_text("mine")
     assert "is not from an export" in team.run("corpus", "export", "--out", ".").err
     assert (team.root / "README.md").read_text() == "mine"

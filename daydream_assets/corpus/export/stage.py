@@ -9,7 +9,6 @@ from typing import Any, BinaryIO
 import msgspec
 
 from daydream_assets.archive import Archive, Run
-from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.build import Built
 from daydream_assets.corpus.export import card
 from daydream_assets.corpus.export.examples import RunRows
@@ -17,8 +16,7 @@ from daydream_assets.corpus.export.rows import ROWS, Row
 from daydream_assets.corpus.export.splits import SPLITS, Splitter
 from daydream_assets.corpus.lineage import Counts, FileHash
 from daydream_assets.corpus.options import LINEAGE_FILE, SCHEMA_FILE, ExportOptions
-from daydream_assets.corpus.output import folder_lock, pretty_json
-from daydream_assets.corpus.records.bodies import open_bodies
+from daydream_assets.corpus.output import LineageFiles, folder_lock, pretty_json
 from daydream_assets.corpus.records.encoding import json_line
 from daydream_assets.corpus.records.record import json_schema
 from daydream_assets.corpus.selection.snapshot import Snapshot
@@ -26,34 +24,36 @@ from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.options import absolute
-from daydreamd.common.files import replacing, sha256_of, write_whole
+from daydreamd.common.files import replacing, sha256_of
 from daydreamd.common.progress import Progress, tracked, unreported
 
 TEXT_FIELDS = {"prompt", "completion", "chosen", "rejected", "messages", "tools", "title", "body", "diff_hunk"}
-LINEAGES = (f"export.{LINEAGE_FILE}", LINEAGE_FILE)  # a build into the same folder replaces the second
 POSSIBLE_FILES = [f"{name}/{file}" for name in ROWS for file in (SCHEMA_FILE, *(f"{s}.jsonl" for s in SPLITS))]
 
 
-@again_if_cache_cleared
 def export(archive: Archive, options: ExportOptions, progress: Progress = unreported) -> Built:
     folder = absolute(options.out)
     _refuse_others_files(folder)
-    with open_bodies(archive) as bodies:
-        selection = Selection(Snapshot(archive, options), bodies, progress)
-    splitter = Splitter(selection.snapshot, selection.stacks, options)
+    snapshot, lineages = Snapshot(archive, options), LineageFiles(folder, None)
+    lineages.refuse_others()
+    snapshot.refuse_unknown_repositories()
+    selection = Selection(snapshot, None, progress)
+    splitter = Splitter(snapshot, selection.stacks, options)
     selection.drop(splitter.repeated_diffs(), "repeated_diff")
     with folder_lock(folder):
         with _Writer(folder, selection, options) as writer:
-            for run, standing in selection.snapshot.in_full(tracked(list(selection.stacks), "Exporting", progress)):
+            for run, standing in snapshot.in_full(tracked(list(selection.stacks), "Exporting", progress)):
                 writer.add(run, standing, splitter.split_of(run))
-            counts = writer.finish()
+            counts = writer.counts()
+            if not writer.sessions:  # the last export stands
+                return Built(folder, counts, selection.damaged, {}, None)
+            writer.finish(counts)
+            lineages.remove()
         for stale in set(POSSIBLE_FILES) - writer.files.keys():
             (folder / stale).unlink(missing_ok=True)
         files = [FileHash(name=name, sha256=sha256_of(folder / name)) for name in sorted(writer.files)]
-        lineage = selection.lineage(writer.sessions, counts, files) if writer.sessions else None
-        if lineage:
-            for name in LINEAGES:
-                write_whole(folder / name, pretty_json(lineage.document()))
+        lineage = selection.lineage(writer.sessions, counts, files)
+        lineages.write(lineage)
     return Built(folder, counts, selection.damaged, {}, lineage)
 
 
@@ -86,18 +86,18 @@ class _Writer(ExitStack):
             self.sessions.append(run.session_id)
             self._redactions += source.scrubber.redactions
 
-    def finish(self) -> Counts:
+    def counts(self) -> Counts:
         counts = self._selection.counts(len(self.sessions), self._redactions)
         by_split = {name: {s: self._rows[name, s] for s in SPLITS if self._rows[name, s]} for name in ROWS}
         counts.rows, counts.too_long = {name: rows for name, rows in by_split.items() if rows}, dict(self._too_long)
+        return counts
+
+    def finish(self, counts: Counts) -> None:
         for name in counts.rows:
             self._file(f"{name}/{SCHEMA_FILE}").write(pretty_json(json_schema(ROWS[name])))
         self._file(card.FILE).write(card.card(counts, self._options, self._selection.snapshot.as_of.isoformat()))
         for file in self.files.values():
             file.flush()  # a full disk shows here, while the last export still stands
-        for name in LINEAGES:
-            (self._folder / name).unlink(missing_ok=True)
-        return counts
 
     def _short_enough(self, made: list[tuple[str, Row]]) -> Iterator[tuple[str, Row]]:
         for name, row in made:

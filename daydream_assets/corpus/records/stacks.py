@@ -1,6 +1,9 @@
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from posixpath import splitext
+
+from daydream_assets.archive import Archive, Run
+from daydream_assets.errors import DamagedRun
 
 SKILLS = {
     "beagle-python:review-python": "python",
@@ -26,3 +29,17 @@ def stack_of(skill: str | None, findings: Mapping[str, int], changed_files: Sequ
     files = Counter(SUFFIXES[suffix] for path in changed_files if (suffix := splitext(path)[1].lower()) in SUFFIXES)
     candidates = [name for name in findings if name not in NOT_STACKS] or list(files)
     return max(sorted(candidates), key=lambda name: (findings.get(name, 0), files[name]), default=None)
+
+
+def read_stacks(archive: Archive, runs: Iterable[Run]) -> tuple[dict[str, str | None], dict[str, str]]:
+    """The stack of each run, and why the others cannot be read."""
+    stacks, errors = {}, {}
+    for run in runs:
+        try:
+            folder = archive.folder(run)
+            files = folder.manifest().get("changed_files")
+            names = list(map(str, files)) if isinstance(files, list) else []
+            stacks[run.session_id] = stack_of(run.skill, folder.findings_by_stack()[0], names)
+        except DamagedRun as error:
+            errors[run.session_id] = str(error)
+    return stacks, errors

@@ -37,6 +37,7 @@ class Reported:
 @again_if_cache_cleared
 def report(archive: Archive, options: ReportOptions, progress: Progress = unreported) -> Reported:
     snapshot, path = Snapshot(archive, options), absolute(options.out)
+    snapshot.refuse_unknown_repositories()
     with open_bodies(archive) as bodies:
         counts = Selection(snapshot, bodies, progress).counts(0, 0)
         every_outcome = Selection(snapshot, bodies, progress, ignoring=LABEL_RULES)

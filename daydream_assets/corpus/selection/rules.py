@@ -33,6 +33,7 @@ COLUMNS = {
     **dict.fromkeys(("session_id", "status", "pipeline_status", "skill", "label", "pull_request_label"), pl.String),
     **dict.fromkeys(("grounding", "reward"), pl.Float64),
     **dict.fromkeys(("archived_later", "excluded", "copyleft", "in_repos", "annotated", "foreign"), pl.Boolean),
+    "fixes_declined": pl.Boolean,
 }
 
 
@@ -67,12 +68,14 @@ def _row(snapshot: Snapshot, run: Run) -> tuple[Any, ...]:
         not repos or not snapshot.selectable_names(run).isdisjoint(repos),
         standing.automatic is not None,
         standing.foreign,
+        run.fixes_declined,
     )
 
 
 def _conditions(filters: Filters) -> dict[str, pl.Expr]:
     label, statuses = pl.col("label"), filters.pipeline_statuses()
     needs_label = ~(_at_least("reward", filters.min_reward, unset=False) | filters.include_all_labels)
+    whole_review = pl.col("fixes_declined") & (not filters.pipeline_status)
     labels, by_pull = filters.labels(), pl.col("pull_request_label")
     unsupported = (label == "accepted") & by_pull.ne_missing(label) if labels else by_pull.is_null()
     return {
@@ -82,7 +85,7 @@ def _conditions(filters: Filters) -> dict[str, pl.Expr]:
         "repo": ~pl.col("in_repos"),
         "skill": pl.col("skill").ne_missing(filters.skill) & (filters.skill is not None),
         "status": pl.col("status") != filters.status,
-        "pipeline_status": ~pl.col("pipeline_status").is_in(statuses) & bool(statuses),
+        "pipeline_status": ~(pl.col("pipeline_status").is_in(statuses) | whole_review) & bool(statuses),
         "grounding": ~_at_least("grounding", filters.min_grounding, unset=True),
         "not_harvested": needs_label & label.is_null() & ~pl.col("annotated"),
         "other_labeler": needs_label & label.is_null() & pl.col("foreign"),

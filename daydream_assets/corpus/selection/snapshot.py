@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from difflib import get_close_matches
 
 import msgspec
 from msgspec.structs import replace
@@ -63,6 +64,13 @@ class Snapshot:
         pull = self.linked_pull(run)
         names = {slug_key(name) for name in (run.repo_slug, pull and pull[0]) if name}
         return names | set(map(self.known.current_name, names))
+
+    def refuse_unknown_repositories(self) -> None:
+        """A mistyped name would pass for an empty selection, and replace good files with it."""
+        known = set().union(*map(self.selectable_names, self.runs.values())) if self.filters.repo else set()
+        for name in (name for name in self.filters.repo if name not in known):
+            hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, n=1))
+            raise DaydreamError(f"--repo {name} matches no run in {self.archive.root}, so nothing was written.{hint}")
 
     def in_full(self, sessions: Iterable[str]) -> Iterator[tuple[Run, Standing]]:
         """With the JSON columns that `standings` leaves out, so that they are never all in memory."""

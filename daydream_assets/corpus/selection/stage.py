@@ -5,22 +5,30 @@ from collections.abc import Collection
 
 from daydream_assets.corpus.lineage import Counts, FileHash, Lineage, one_or_many, set_hash
 from daydream_assets.corpus.records.bodies import Bodies
+from daydream_assets.corpus.records.stacks import read_stacks
 from daydream_assets.corpus.selection.rules import RULES, dropping_rules
 from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.times import now
-from daydreamd.common.progress import Progress
+from daydreamd.common.progress import Progress, tracked
 
 NOT_RECORDED = {"out", "dry_run", "emit_schema_only", "from_lineage"}
 
 
 class Selection:
-    def __init__(self, snapshot: Snapshot, bodies: Bodies, progress: Progress, ignoring: Collection[str] = ()) -> None:
+    def __init__(
+        self, snapshot: Snapshot, bodies: Bodies | None, progress: Progress, ignoring: Collection[str] = ()
+    ) -> None:
+        """With `bodies`, a run must give a whole training record. Without, it needs no trajectory."""
         self.snapshot = snapshot
         rules = dropping_rules(snapshot, snapshot.runs.values(), ignoring)
-        outlines, damaged = bodies.prepare([snapshot.runs[key] for key in rules if not rules[key]], progress)
-        self.stacks = {key: outline.stack for key, outline in outlines.items()}  # of the kept runs, in their order
+        kept = [snapshot.runs[key] for key in rules if not rules[key]]
+        if bodies:
+            outlines, damaged = bodies.prepare(kept, progress)
+            self.stacks = {key: outline.stack for key, outline in outlines.items()}  # of the kept runs, in their order
+        else:
+            self.stacks, damaged = read_stacks(snapshot.archive, tracked(kept, "Reading runs", progress))
         self.damaged = snapshot.damaged | damaged
-        self._after_filters = len(outlines)
+        self._after_filters = len(self.stacks)
         self._dropped = Counter(rules.values()) + Counter(damaged=len(self.damaged))
 
     def drop(self, sessions: Collection[str], rule: str) -> None:
