@@ -70,6 +70,9 @@ def show_counts(counts: Counts) -> None:
         show(f"  {name:9} {', '.join(f'{rows} {split}' for split, rows in splits.items())}")
     for name, rows in counts.too_long.items():
         show(f"  {name:9} {rows} rows dropped as too long; see --max-chars")
+    if counts.licences:
+        show(f"licences: {', '.join(f'{rows} {licence}' for licence, rows in counts.licences.items())}")
+        show(f"from private repositories: {counts.private}")
 
 
 def _report(built: "Built", ending: str | None, *, as_json: bool) -> None:

@@ -39,7 +39,7 @@ def exclusion_faults(corpus: Path, archive: Archive, filters: Filters) -> dict[s
     snapshot, faults = Snapshot(archive, filters), {}
     for record in records(corpus):
         run = snapshot.runs.get(record["session_id"])
-        clearance = snapshot.bars.clearance(
+        clearance = snapshot.barred.clearance(
             [slug_key(record["repo_slug"] or ""), *(run.repository_names if run else ())]
         )
         if clearance.excluded or clearance.copyleft:

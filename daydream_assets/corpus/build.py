@@ -38,7 +38,8 @@ class _Records:
     def __iter__(self) -> Iterator[bytes]:
         snapshot, stacks = self._selection.snapshot, self._selection.stacks
         for run, standing in snapshot.in_full(tracked(stacks, "Writing records", self._progress)):
-            line, redactions = encode_record(run, standing, self._bodies[run.session_id], stacks[run.session_id])
+            body, logins = self._bodies[run.session_id], snapshot.logins(run, standing)
+            line, redactions = encode_record(run, standing, body, stacks[run.session_id], logins)
             self.written += 1
             self.redactions += redactions
             yield line

@@ -26,6 +26,8 @@ class Counts(BaseModel):
     only_other_labeler: int = Field(description="Runs whose only automatic outcome is another tool's, and was ignored.")
     repository_not_looked_up: int = Field(description="Records whose licence and fork parent are not known.")
     redactions: int = Field(description="Secrets taken out of the text.")
+    licences: dict[str, int] = Field({}, description="A build's records or an export's rows, by licence.")
+    private: int = Field(0, description="How many of them come from private repositories.")
     rows: dict[str, dict[str, int]] = Field({}, description="An export's rows, by format and split.")
     too_long: dict[str, int] = Field({}, description="An export's rows that were dropped for their length, by format.")
 

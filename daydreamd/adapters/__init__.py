@@ -5,9 +5,9 @@ from pathlib import Path
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.plugins import load_plugin
-from daydreamd.common.redaction import redact_note
+from daydreamd.common.redaction import redact_code, redact_note
 from daydreamd.common.storage import digest
-from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
+from daydreamd.core.ingest.documents import MARKDOWN_SUFFIXES, Corpus, Doc, Skipped
 from daydreamd.core.ingest.exclusions import Exclusions
 from daydreamd.core.options import Dream
 
@@ -35,7 +35,7 @@ def load_corpus(kind: str, path: Path, excludes: list[str] | None = None) -> Cor
         raise DaydreamError(f"{path} does not exist.")
     loaded = getattr(adapter, "load", adapter)(path, excludes)
     corpus = loaded if isinstance(loaded, Corpus) else _excluding(loaded, Exclusions(path, excludes))
-    corpus[:] = map(_redacted, corpus)
+    corpus[:] = [_redacted(doc, is_code=kind == "codebase" and not _is_markdown(doc)) for doc in corpus]
     corpus.skipped = [Skipped(_clean(name), rule) for name, rule in corpus.skipped]
     _require_distinct_ids(corpus, kind)
     return corpus
@@ -47,15 +47,19 @@ def _excluding(docs: list[Doc], exclusions: Exclusions) -> Corpus:
     return Corpus([doc for doc, rule in ruled if not rule], [Skipped(doc.name, rule) for doc, rule in ruled if rule])
 
 
-def _redacted(doc: Doc) -> Doc:
-    text = _clean(doc.text)
+def _is_markdown(doc: Doc) -> bool:
+    return str(doc.path).lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def _redacted(doc: Doc, *, is_code: bool) -> Doc:
+    text = _clean(doc.text, is_code=is_code)
     sha = doc.sha if text == doc.text else digest(text)
     path, title, about = (value and _clean(str(value)) for value in (doc.path, doc.title, doc.about))
     return replace(doc, name=_clean(doc.name), text=text, sha=sha, path=path, title=title, about=about)
 
 
-def _clean(text: str) -> str:
-    return redact_note(text.encode(errors="replace").decode()).text
+def _clean(text: str, *, is_code: bool = False) -> str:
+    return (redact_code if is_code else redact_note)(text.encode(errors="replace").decode()).text
 
 
 def _require_distinct_ids(corpus: Corpus, kind: str) -> None:

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 import pytest
 
 from daydreamd.common.storage import digest
+from tests.common.redaction.test_tokens import TOKENS
 from tests.dreams.conftest import canned, chat
-from tests.dreams.test_redaction import TOKENS
 from tests.dreams.vaults import Writer, write
 
 MORNING = Path("morning.md")

@@ -16,7 +16,7 @@ from daydream_assets.corpus.export import chat, rows
 from daydream_assets.corpus.export.rows import Message, Remark, Row
 from daydream_assets.errors import DamagedRun
 from daydream_assets.labeling.standing import Standing
-from daydream_assets.privacy import Scrubber
+from daydream_assets.privacy import Logins, Scrubber
 
 INSTRUCTION = "Review this change. For each problem that you find, give its file and line, a title and an explanation."
 Kind = Literal["positive", "negative"]
@@ -36,21 +36,22 @@ class Example(NamedTuple):
 class RunRows:
     """A method for each format. Text is cleaned once, when a format first needs it."""
 
-    def __init__(self, run: Run, folder: RunFolder, standing: Standing, origin: dict[str, Any]) -> None:
+    def __init__(self, run: Run, folder: RunFolder, standing: Standing, origin: dict[str, Any], logins: Logins) -> None:
         self._run, self._folder, self._standing, self._origin = run, folder, standing, origin
         self._annotation = Annotation.from_row(standing.outcome) if standing.outcome else None
         self._person = standing.person.label if standing.person else None
-        self.scrubber = Scrubber(standing.reviewers)
+        self.scrubber = Scrubber(logins)
         self.unreadable: list[str] = []
 
     def findings(self) -> Iterator[Row]:
         valid_at = self._annotation.valid_at if self._annotation else None
-        for example in self._examples:
-            finding, hunk = example.finding, self._hunk_at(example.finding)
+        hunks = self.scrubber.json([self._hunk_at(each.finding) for each in self._examples])
+        for example, hunk in zip(self._examples, hunks, strict=True):
+            finding = example.finding
             yield rows.FindingRow(
                 **self._shared([example]),
                 **msgspec.structs.asdict(example.remark),
-                diff_hunk=self.scrubber.text(hunk.text) if hunk else None,
+                diff_hunk=hunk,
                 severity=finding.severity,
                 verdict=finding.verdict,
                 outcome=finding.outcome,
@@ -93,8 +94,8 @@ class RunRows:
             return
         shared = self._shared(self._examples)
         for name, trajectory in self._trajectories():
-            if messages := self.scrubber.json(chat.messages(trajectory)):
-                tools = self.scrubber.json((trajectory.agent or {}).get("tool_definitions") or [])
+            if messages := chat.messages(trajectory):
+                messages, tools = self.scrubber.json([messages, (trajectory.agent or {}).get("tool_definitions") or []])
                 yield rows.AgentRow(**shared, trajectory=name, messages=messages, tools=tools)
 
     def _trajectories(self) -> Iterator[tuple[str, Trajectory]]:
@@ -121,13 +122,21 @@ class RunRows:
         by_place = {each.place: each.body for each in archived}
         by_fingerprint: dict[str | None, str] = {each.fingerprint: each.body for each in archived if each.fingerprint}
 
-        def example(finding: FindingOutcome) -> Example:
+        def remark(finding: FindingOutcome) -> list[Any]:
             stored = by_fingerprint.get(finding.fingerprint) or by_place.get(place(finding.path, finding.title), "")
-            body = finding.body if isinstance(finding.body, str) else stored
-            remark = Remark(finding.path, finding.line, self.scrubber.text(finding.title), self.scrubber.text(body))
-            return Example(finding, remark, None if (kind := _kind(finding)) in VETOED.get(self._person, ()) else kind)
+            return [
+                finding.path,
+                finding.line,
+                finding.title,
+                finding.body if isinstance(finding.body, str) else stored,
+            ]
 
-        return [example(each) for each in self._annotation.rubric.findings] if self._annotation else []
+        findings = self._annotation.rubric.findings if self._annotation else []
+        remarks, vetoed = self.scrubber.json(list(map(remark, findings))), VETOED.get(self._person, ())
+        return [
+            Example(finding, Remark(*clean), None if (kind := _kind(finding)) in vetoed else kind)
+            for finding, clean in zip(findings, remarks, strict=True)
+        ]
 
     @cached_property
     def _hunks(self) -> list[Hunk]:
@@ -136,9 +145,9 @@ class RunRows:
         except Unparsable:
             return []
 
-    def _hunk_at(self, finding: FindingOutcome) -> Hunk | None:
+    def _hunk_at(self, finding: FindingOutcome) -> str | None:
         return next(
-            (each for each in self._hunks if each.new_path == finding.path and finding.line in each.shown), None
+            (each.text for each in self._hunks if each.new_path == finding.path and finding.line in each.shown), None
         )
 
 

@@ -64,13 +64,14 @@ class _Writer(ExitStack):
         super().__init__()
         self._folder, self._selection, self._options = folder, selection, options
         self.files: dict[str, BinaryIO] = {}
-        self.sessions: list[str] = []
+        self.sessions: dict[str, int] = {}  # with their numbers of rows
         self._rows, self._too_long, self._redactions = Counter[tuple[str, str]](), Counter[str](), 0
 
     def add(self, run: Run, standing: Standing, split: str) -> None:
         snapshot = self._selection.snapshot
         try:
-            source = RunRows(run, snapshot.archive.folder(run), standing, self._origin(run))
+            logins = snapshot.logins(run, standing)
+            source = RunRows(run, snapshot.archive.folder(run), standing, self._origin(run), logins)
             made = [(name, row) for name in self._options.formats() for row in getattr(source, name)()]
         except (DamagedRun, RecursionError) as error:
             self._selection.damaged[run.session_id] = str(error)
@@ -83,11 +84,11 @@ class _Writer(ExitStack):
             self._file(f"{name}/{split}.jsonl").write(json_line(row, order=None))
             self._rows[name, split] += 1
         if fitting:
-            self.sessions.append(run.session_id)
+            self.sessions[run.session_id] = len(fitting)
             self._redactions += source.scrubber.redactions
 
     def counts(self) -> Counts:
-        counts = self._selection.counts(len(self.sessions), self._redactions)
+        counts = self._selection.counts(len(self.sessions), self._redactions, self.sessions)
         by_split = {name: {s: self._rows[name, s] for s in SPLITS if self._rows[name, s]} for name in ROWS}
         counts.rows, counts.too_long = {name: rows for name, rows in by_split.items() if rows}, dict(self._too_long)
         return counts

@@ -10,6 +10,7 @@ from sqlite3 import Connection
 import msgspec
 from msgspec import Struct
 
+from daydream_assets import privacy
 from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
 from daydream_assets.archive.formats import StepOutline, TrajectoryOutline, text_of
@@ -17,9 +18,9 @@ from daydream_assets.cache import CacheTable, digest, open_cache
 from daydream_assets.corpus.records.record import CodeContext, Span
 from daydream_assets.corpus.records.stacks import stack_of
 from daydream_assets.errors import DamagedRun
+from daydreamd.common import redaction
 from daydreamd.common.batches import batched
 from daydreamd.common.progress import Progress, tracked, unreported
-from daydreamd.common.redaction import redact_code
 
 RUNS_A_WRITE = 200
 
@@ -95,20 +96,19 @@ def _stamp(run: Run, folder: RunFolder) -> str:
 
 @cache
 def _code_version() -> str:
-    makers = (Bodies, RunFolder, StepOutline, Span, stack_of, redact_code)
-    return digest([Path(inspect.getfile(maker)).read_bytes() for maker in makers])
+    makers = [Path(inspect.getfile(maker)) for maker in (Bodies, RunFolder, StepOutline, Span, stack_of)]
+    scanners = [file for package in (privacy, redaction) for file in sorted(Path(package.__path__[0]).glob("*.py"))]
+    return digest([file.read_bytes() for file in (*makers, *scanners)])
 
 
 def _make(run: Run, folder: RunFolder, stamp: str) -> tuple[Outline, Body]:
     manifest, review = folder.manifest(), folder.review()
     context = _code_context(run, manifest)
     spans = list(_spans(folder.trajectory(TrajectoryOutline).steps))
-    clean, redactions = (None, 0) if review is None else redact_code(review)
-    if context.branch:
-        context.branch, in_branch = redact_code(context.branch)
-        redactions += in_branch
+    scrubber = privacy.Scrubber()  # logins come and go with each harvest, so they are left to the build
+    clean, context.branch = scrubber.json([review, context.branch])
     encode = msgspec.json.encode
-    body = Body(context, folder.has(DIFF), folder.has(FIX), encode(clean), encode(spans), redactions)
+    body = Body(context, folder.has(DIFF), folder.has(FIX), encode(clean), encode(spans), scrubber.redactions)
     stack = stack_of(run.skill, folder.findings_by_stack()[0], context.changed_files)
     return Outline(stamp, stack, len(spans), len(body.review_json) + len(body.spans_json)), body
 

@@ -9,10 +9,9 @@ from daydream_assets.annotation.reward import without_outcome
 from daydream_assets.archive import Observation, Run
 from daydream_assets.archive.folder import DIFF, FIX, TRAJECTORY
 from daydream_assets.corpus.records.bodies import Body
-from daydream_assets.corpus.records.record import DiffRef, TrainingRecord, TrajectoryRef
+from daydream_assets.corpus.records.record import CodeContext, DiffRef, TrainingRecord, TrajectoryRef
 from daydream_assets.labeling.standing import Standing
-from daydream_assets.privacy import Scrubber, without_logins
-from daydreamd.common.redaction import redact_code
+from daydream_assets.privacy import Logins, Scrubber
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -36,11 +35,11 @@ class _Rubric(NamedTuple):
     redactions: int = 0
 
 
-def encode_record(run: Run, standing: Standing, body: Body, stack: str | None) -> tuple[bytes, int]:
+def encode_record(run: Run, standing: Standing, body: Body, stack: str | None, logins: Logins) -> tuple[bytes, int]:
     """The line, and how many secrets were taken out of it."""
-    scored, rubric = standing.automatic, _rubric(standing.outcome)
+    scored, rubric = standing.automatic, _rubric(standing.outcome, logins)
     record = TrainingRecord(
-        code_context=body.code_context,
+        code_context=_context(body.code_context, logins),
         composite_reward=scored.composite_reward if scored else None,
         fix_diff_ref=DiffRef(DIFF, body.has_diff),
         grounding_score=run.grounding_rate,
@@ -48,7 +47,7 @@ def encode_record(run: Run, standing: Standing, body: Body, stack: str | None) -
         posterior_source=rubric.posterior_source or UNSET,
         recommended_diff_ref=DiffRef(FIX, body.has_fix),
         repo_slug=run.repo_slug,
-        review_output=cast(Any, Raw(body.review_json)),
+        review_output=_review(body.review_json, logins),
         reward=_reward(standing),
         rubric=rubric.json,
         schema_version="1",
@@ -58,11 +57,7 @@ def encode_record(run: Run, standing: Standing, body: Body, stack: str | None) -
         stack=stack,
         trajectory_ref=TrajectoryRef(TRAJECTORY),
     )
-    line = json_line(record)
-    prose = msgspec.json.encode((record.review_output, record.code_context.branch, rubric.json or None))
-    if b"@" in prose or any(login.encode() in prose for login in standing.reviewers):
-        line = without_logins(line.decode(), standing.reviewers).encode()
-    return line, body.redactions + rubric.redactions
+    return json_line(record), body.redactions + rubric.redactions
 
 
 def json_line(value: object, order: Literal["sorted"] | None = "sorted") -> bytes:
@@ -73,19 +68,31 @@ def json_line(value: object, order: Literal["sorted"] | None = "sorted") -> byte
     return line + b"\n"
 
 
+def _context(context: CodeContext, logins: Logins) -> CodeContext:
+    if not logins.may_be_in(msgspec.json.encode(context).decode()):
+        return context
+    return msgspec.convert(Scrubber(logins).json(msgspec.to_builtins(context)), CodeContext)
+
+
+def _review(encoded: bytes, logins: Logins) -> Any:
+    review = msgspec.json.decode(encoded) if logins.may_be_in(encoded.decode()) else None
+    return logins.hidden(review) if review else Raw(encoded)
+
+
 def _reward(standing: Standing) -> Any:
     row = standing.automatic
     reward = _parsed(row.reward_json, Json) if row else None
     return UNSET if reward is None else reward if standing.outcome else without_outcome(reward)
 
 
-def _rubric(row: Observation | None) -> _Rubric:
+def _rubric(row: Observation | None, logins: Logins) -> _Rubric:
     if not row or not (outline := _parsed(row.rubric_json, _RubricOutline)):
         return _Rubric()
     words = "\n".join(text for each in outline.findings for text in (each.title, each.body))
-    if row.ours and not redact_code(words).count:  # the usual case: stored with sorted keys, and clean
-        return _Rubric(Raw(row.rubric_json or ""), outline.posterior_source)
-    scrubber = Scrubber()
+    stored = row.rubric_json or ""
+    if row.ours and Scrubber().text(words) == words and not logins.may_be_in(stored):
+        return _Rubric(Raw(stored), outline.posterior_source)  # the usual case: clean, and stored with sorted keys
+    scrubber = Scrubber(logins)
     return _Rubric(scrubber.json(_parsed(row.rubric_json, Json)), outline.posterior_source, scrubber.redactions)
 
 

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from daydream_assets.archive import Archive, Observation, Run
 from daydream_assets.corpus.options import Filters
-from daydream_assets.corpus.selection.bars import Bars, Clearance
+from daydream_assets.corpus.selection.clearance import BarredRepositories, Clearance
 from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.evidence import Repository
 from daydream_assets.harvest.repositories import Repositories
 from daydream_assets.harvest.sightings import read_sightings
 from daydream_assets.labeling.standing import Standing, standings
+from daydream_assets.privacy import Logins
 from daydream_assets.slugs import slug_key
 from daydream_assets.times import now, parse_time
 from daydreamd.common.batches import batched
@@ -39,7 +40,7 @@ class Snapshot:
         sightings = [(parse_time(at), facts) for facts, at in self._sightings.items()]
         # Licences and parents are the newest known, even in a pinned build.
         self.known = Repositories([*sightings, *((each.looked_at, each.facts) for each in read_sightings(archive))])
-        self.bars = Bars(archive, self.known, filters.allow_copyleft)
+        self.barred = BarredRepositories(archive, self.known, filters.allow_copyleft)
 
     @property
     def as_of(self) -> datetime:
@@ -53,7 +54,11 @@ class Snapshot:
         )
 
     def clearance(self, run: Run) -> Clearance:
-        return self.bars.clearance(run.repository_names)
+        return self.barred.clearance(run.repository_names)
+
+    def logins(self, run: Run, standing: Standing) -> Logins:
+        names = [*run.repository_names, *(each.name for each in self.known.family(run.repository_names))]
+        return Logins(standing.reviewers, names, (run.branch, run.base_branch))
 
     def linked_pull(self, run: Run) -> tuple[str, int] | None:
         """Under the archive's own name for its repository, if the observation in force knew of it."""

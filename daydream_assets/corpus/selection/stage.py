@@ -1,7 +1,7 @@
 """The runs that go into a build, an export or a report, with the account of those that do not."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from daydream_assets.corpus.lineage import Counts, FileHash, Lineage, one_or_many, set_hash
 from daydream_assets.corpus.records.bodies import Bodies
@@ -36,8 +36,13 @@ class Selection:
         for key in sessions:
             del self.stacks[key]
 
-    def counts(self, emitted: int, redactions: int) -> Counts:
-        snapshot = self.snapshot
+    def counts(self, emitted: int, redactions: int, rows: Mapping[str, int] | None = None) -> Counts:
+        """`rows` has each session's number of rows, where that is not one."""
+        snapshot, licences, private = self.snapshot, Counter[str](), 0
+        for key, size in (dict.fromkeys(self.stacks, 1) if rows is None else rows).items():
+            clearance = snapshot.clearance(snapshot.runs[key])
+            licences[clearance.licence or ("none" if clearance.looked_up else "unknown")] += size
+            private += size * clearance.private
         return Counts(
             total_runs_in_index=len(snapshot.runs) + len(snapshot.damaged),
             after_filters=self._after_filters,
@@ -47,6 +52,8 @@ class Selection:
             only_other_labeler=sum(snapshot.standings[key].foreign for key in snapshot.runs),
             repository_not_looked_up=sum(not snapshot.clearance(snapshot.runs[key]).looked_up for key in self.stacks),
             redactions=redactions,
+            licences=dict(licences.most_common()),
+            private=private,
         )
 
     def lineage(self, sessions: Collection[str], counts: Counts, files: list[FileHash]) -> Lineage:

@@ -54,6 +54,7 @@ def of_build(built: Built) -> Metadata:
         "rows": [
             {"format": name, "split": s, "rows": n} for name, splits in counts.rows.items() for s, n in splits.items()
         ],
+        "licences": [{"licence": name, "rows": rows} for name, rows in counts.licences.items()],
         "too_long": [{"format": name, "rows": rows} for name, rows in counts.too_long.items()],
     }
     return {

@@ -1,4 +1,4 @@
-"""The repositories that never reach a corpus."""
+"""Whether a run's repository may reach a corpus, and on what terms."""
 
 from collections.abc import Collection, Iterable
 from functools import cache
@@ -11,7 +11,11 @@ from daydream_assets.harvest.repositories import Repositories
 BENCHMARK = frozenset(
     {"getsentry/sentry", "grafana/grafana", "calcom/cal.com", "discourse/discourse", "keycloak/keycloak"}
 )
-COPYLEFT_LICENCES = ("GPL", "AGPL")
+# How their SPDX ids start. Weak copyleft (LGPL, MPL, EPL) covers only the library or file, and is not barred.
+STRONG_COPYLEFT = (
+    *("GPL", "AGPL", "EUPL", "OSL", "SSPL", "CECILL-1", "CECILL-2", "RPL", "CPAL", "QPL", "SLEEPYCAT", "PARITY"),
+    *("CERN-OHL-S", "CC-BY-SA", "CC-BY-NC-SA", "GFDL", "ODBL"),
+)
 
 
 class Clearance(NamedTuple):
@@ -19,9 +23,10 @@ class Clearance(NamedTuple):
     copyleft: bool
     looked_up: bool
     licence: str | None
+    private: bool
 
 
-class Bars:
+class BarredRepositories:
     def __init__(self, archive: Archive, known: Repositories, allowed: Collection[str]) -> None:
         def with_renames(slugs: Collection[str]) -> set[str]:
             return {*slugs, *map(known.current_name, slugs)}
@@ -37,10 +42,11 @@ class Bars:
     def _work_out(self, own_names: tuple[str, ...]) -> Clearance:
         family = self._known.family(own_names)
         names = {*own_names, *(name for each in family for name in (each.name, each.parent))}
-        licensed_so = any((each.licence or "").upper().startswith(COPYLEFT_LICENCES) for each in family)
+        licensed_so = any((each.licence or "").upper().startswith(STRONG_COPYLEFT) for each in family)
         return Clearance(
             excluded=bool(names & self._excluded),
             copyleft=(licensed_so or bool(names & self._copyleft)) and not names & self._allowed,
             looked_up=bool(family),
             licence=family[0].licence if family else None,
+            private=any(each.private for each in family),
         )

@@ -1,0 +1,6 @@
+"""What is taken out of every text that leaves the archive: secrets, e-mail addresses and people's logins."""
+
+from daydream_assets.privacy.logins import MENTION, Logins, without_logins
+from daydream_assets.privacy.scrubber import Scrubber
+
+__all__ = ["MENTION", "Logins", "Scrubber", "without_logins"]

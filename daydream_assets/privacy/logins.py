@@ -1,0 +1,94 @@
+"""A person's login, where it names the person. Many logins are also words of the code, and those stay."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from daydreamd.common.redaction.text import words
+
+MENTION = re.compile(r"@[A-Za-z0-9][\w-]*")
+ANONYMOUS = "reviewer"
+PERSON_FIELDS = ("login", "author", "user", "username", "assignee", "reviewer")
+
+_NO_WORD = re.compile(r"(?=.*[a-z])(?=.*[\d-]).{6,}")
+_BOTS = words("github-actions dependabot renovate coderabbitai copilot gemini-code-assist chatgpt-codex-connector")
+_REACH = 40
+_NAMES_A_PERSON = re.compile(
+    rf"""(?:github\.com/|(?:{"|".join(PERSON_FIELDS)})\\*["']?: ?\\*["']?|(?:todo|fixme)\(|-by: )$"""
+)
+_OPENS_A_PATH = re.compile(
+    r"(?:origin/|upstream/|refs/heads/|/home/|/users/|branch:? [`'\"]?|#\d+ from |checkout (?:-b )?)$"
+)
+_OWNS_A_REPOSITORY = re.compile(r"(?:\.com[/:]|repos/|\.io/|uses: |@)$")
+_AT_LINE_START = re.compile(r"(?:^|[\n\0]|\\n)(?:[\s\d→+*-]|\\t)*+@$")
+_ANNOTATES = re.compile(
+    r"[ \t]*+(?:[\r\n]|\\[rn])| (?:@|\{|\"|(?:public|private|protected|void|fun|func|var|val|def|class)\b)"
+)
+_CALLED_AN_ANNOTATION = re.compile(r"`? (?:annotation|decorator|attribute|tag|method)| ?=[^=]")
+_ANNOTATIONS = words(
+    "after async before bean builder component data deprecated entity inject input mock nullable output override param "
+    "property query rule service state table test value"
+)
+
+
+class Logins:
+    """Those of one run. `repositories` are its own OWNER/REPO names, which stay whoever the owner is."""
+
+    def __init__(
+        self, logins: Iterable[str] = (), repositories: Iterable[str] = (), branches: Iterable[str | None] = ()
+    ) -> None:
+        self._logins = sorted({each.lower() for each in logins if each and not each.endswith("[bot]")} - _BOTS)
+        self._repositories = tuple(each.lower() for each in repositories)
+        self._branches = [each for each in branches if each and each.lower() not in self._repositories]
+
+    def __contains__(self, text: str) -> bool:
+        return text.lower() in self._logins
+
+    def may_be_in(self, text: str) -> bool:
+        lowered = text.lower() if self._logins else ""
+        return any(login in lowered for login in self._logins)
+
+    def hidden(self, text: str) -> str:
+        lowered = text.lower() if self._logins else ""
+        for login in [each for each in self._logins if each in lowered]:
+            text = self._without(login, text)
+        return text
+
+    def _without(self, login: str, text: str) -> str:
+        for branch in self._branches:
+            text = text.replace(branch, re.sub(rf"(?i)(?<![^/]){re.escape(login)}(?=[/_-])", ANONYMOUS, branch))
+        return _as_a_part(login).sub(lambda use: ANONYMOUS if self._names_the_person(use) else use[0], text)
+
+    def _names_the_person(self, use: re.Match[str]) -> bool:
+        text, (start, end) = use.string, use.span()
+        before, after = text[max(0, start - _REACH) : start].lower(), text[end : end + _REACH]
+        is_no_word = bool(_NO_WORD.fullmatch(use[0].lower()))
+        if after.startswith("/"):
+            is_owner = _OWNS_A_REPOSITORY.search(before) or text[start : end + 101].lower().startswith(
+                self._repositories
+            )
+            return not is_owner and (is_no_word or bool(_OPENS_A_PATH.search(before)))
+        if re.match(r"[_(]|\.\w", after) or before.endswith("_"):
+            return False
+        if before.endswith("@"):
+            return not after.startswith("-") and (is_no_word or not _is_annotation(use[0], before, after))
+        return is_no_word or bool(_NAMES_A_PERSON.search(before) and not after.startswith("-"))
+
+
+def without_logins(text: str, logins: Iterable[str]) -> str:
+    return Logins(logins).hidden(text)
+
+
+@lru_cache(maxsize=1024)
+def _as_a_part(login: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt])){re.escape(login)}(?![A-Za-z0-9])", re.IGNORECASE)
+
+
+def _is_annotation(word: str, before: str, after: str) -> bool:
+    """Or a decorator, a variable of Ruby's, or the version in `name@next`."""
+    if re.search(r"(?<!\\)\w@$", before) or _CALLED_AN_ANNOTATION.match(after):
+        return True
+    if word.lower() in _ANNOTATIONS and (word.istitle() or before.endswith(("`@", "* @"))):
+        return True
+    stands_over_code = _AT_LINE_START.search(before) and _ANNOTATES.match(after)
+    return bool(stands_over_code and (word[0].isupper() or word in _ANNOTATIONS))

@@ -1,0 +1,40 @@
+"""A text in the spellings that the rules search. All have the same length, so an offset holds in each."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+MARK = "[REDACTED]"
+QUOTE = r"""(?:\\{0,7}+["'`])"""  # JSON inside JSON escapes a quote with more backslashes each time
+REACH = 200  # how far a rule looks along a line
+
+Span = tuple[int, int]
+
+_ESCAPED_BREAK = re.compile(r"\\[nr]")
+
+
+class Text(NamedTuple):
+    original: str
+    raw: bytes  # ASCII, with ? for any other character
+    plain: str  # the same, with JSON's escaped line ends and tabs read as what they stand for
+    lowered: str
+
+    @classmethod
+    def of(cls, original: str) -> Self:
+        raw = original.encode("ascii", "replace")
+        plain = raw.decode()
+        if "\\" in plain:
+            plain = _ESCAPED_BREAK.sub("\r\r", plain).replace("\\t", "  ")
+        return cls(original, raw, plain, plain.lower())
+
+    def matches(self, cue: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """Of a lower-case pattern that starts with `cue`."""
+        first = self.lowered.find(cue)
+        return pattern.finditer(self.lowered, first) if first >= 0 else iter(())
+
+    def line_before(self, position: int) -> str:
+        return self.plain[max(0, position - REACH) : position].rpartition("\n")[2].rpartition("\r")[2]
+
+
+def words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
