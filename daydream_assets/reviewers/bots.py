@@ -9,7 +9,7 @@ from daydream_assets.reviewers.values import Reviewer
 _CODERABBIT_FIELD = r"(?:_[^\n|]{1,60}_|\*\*[^*\n]{1,60}\*\*)"
 _CODERABBIT_HEADER = rf"(?:{_CODERABBIT_FIELD}(?: [|·] {_CODERABBIT_FIELD})++|_[^\w\s\0][^\n|]{{1,60}}_) *+(?:\n++|$)"
 _PR_AGENT_RATING = r" ?\[[\w -]{1,40}, importance: \d+\]"
-_REVIEWDOG_CREDIT = r"^.{0,4}\*\*\[[^\]\n]{1,60}\]\*\* <sub>reported by .{1,100}?</sub><br>"
+_REVIEWDOG_CREDIT = r"^.{0,4}\*\*\[[^\]\n]{1,60}\]\*\* .{0,200}?<sub>reported by .{1,100}?</sub><br>"
 _CODE_SCANNING_LINKS = r"^\[Show more details\].*|<p>See more on <a .*"
 _QODO_TITLE = re.compile(r"^\d+\\?\. ((?:(?! <code>[^\w\s]).)+).*", re.MULTILINE)
 _QODO_TEXT = re.compile(r"<pre>((?:(?!<pre>).)*?)</pre>", re.DOTALL)
@@ -41,7 +41,11 @@ OTHER_BOT = Reviewer(
 )
 
 BOTS = {
-    "bugbot": Reviewer(("cursor",), notice=r"\A(?:<!-- BUGBOT_REVIEW -->|.{0,8}Bug[Bb]ot reviewed your changes)"),
+    "bugbot": Reviewer(
+        ("cursor",),
+        boilerplate=r"(?<=^### )Bug: ",
+        notice=r"\A(?:<!-- BUGBOT_REVIEW -->|\W{0,8}Bug[Bb]ot (?:reviewed your changes|free trial))",
+    ),
     "claude": Reviewer(
         ("claude",),
         levels={"🟡": "low", "important": "high"},

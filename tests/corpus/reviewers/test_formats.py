@@ -87,6 +87,7 @@ TITLED = [
             FOOTER,
         ],
     ),
+    ("bugbot", None, [f"### Bug: {TITLE}", TEXT, '<a href="https://example.com">Fix in Cursor</a>']),
     ("daydream", None, [f"**{TITLE}**", TEXT, FOOTER]),
     ("github-advanced-security", None, [f"## {TITLE}", TEXT, f"[Show more details]{LINK}"]),
     ("house-linter", "high", [f"**[P1] {TITLE}**", TEXT, FENCE, PROMPT, "<sub>Run 12</sub>"]),
@@ -130,6 +131,7 @@ UNTITLED = [
     ("macroscope", "high", ["<!-- MURMUR_IGNORE -->\n🟠 **High** `src/log.py:57`", TEXT, FENCE]),
     ("github-actions", None, [f"🚫 **[vale]** <sub>reported by [reviewdog]{LINK} :dog:</sub><br>{TEXT}"]),
     ("house-linter", None, [TEXT, "---", "> *React with 👍 if this was useful, or 👎 if not*"]),
+    ("house-linter", None, [TEXT, "> <sup>Set the rules </sup><sup>in the dashboard.</sup>"]),
     ("person", None, [TEXT, FENCE]),
 ]
 VERDICTS = [
