@@ -8,6 +8,7 @@ from daydreamd.common.redaction.names import Kind
 from daydreamd.common.redaction.text import QUOTE, Span, Text
 from daydreamd.common.redaction.values import is_name, is_placeholder, is_secret
 
+_UNQUOTED = r"""[^\s"'`\\|\0]"""
 _IN_URL = r"""[^\s"'`\\<>@\0]"""
 _URL = re.compile(
     rf"""://(?:[^\s/:"'`\[\0]{{0,100}}+:(?!\d{{1,5}}[/?#,])(?P<password>{_IN_URL}{{1,200}}+"""
@@ -44,13 +45,21 @@ _PROGRAMS = {
         "--auth": [(r"\bhttps?", _USER)],
     }.items()
 }
+_PIPED = re.compile(
+    rf"echo (?:-n )?{QUOTE}?(?:\w{{1,32}}+:)?({_UNQUOTED}{{3,200}}+){QUOTE}? ?\|"
+    r"[^|\r\n]{0,200}?(?:chpasswd|password-stdin)"
+)
 _CONTINUED = re.compile(r"\\++[\r\n]++")
 _COMMAND_REACH = 400
-_ACCOUNT = rf"\( ?{QUOTE}[\w.@-]{{1,60}}+{QUOTE}, ?"
+_SERVER = r"[^,()\n]{1,200}+,"
+_ACCOUNT = rf" ?{QUOTE}[\w.@-]{{1,60}}+{QUOTE}, ?"
 _LOGINS = {
-    "auth": re.compile(rf"auth(?: ?= ?)?{_ACCOUNT}"),
-    "login(": re.compile(rf"login{_ACCOUNT}"),
-    "credential": re.compile(rf"credentials?{_ACCOUNT}"),
+    "auth": re.compile(rf"auth(?: ?= ?)?\({_ACCOUNT}"),
+    "login(": re.compile(rf"login\({_ACCOUNT}"),
+    "credential": re.compile(rf"credentials?\({_ACCOUNT}"),
+    "connection(": re.compile(rf"connection\({_SERVER}{_ACCOUNT}"),
+    "pdo(": re.compile(rf"pdo\({_SERVER}{_ACCOUNT}"),
+    "convertto-": re.compile(r"convertto-securestring (?:-string )?"),
     "identified ": re.compile(r"identified (?:with \w{1,40} )?by "),
 }
 
@@ -59,6 +68,7 @@ def connection_secrets(text: Text) -> Iterator[Span]:
     yield from _in_urls(text)
     yield from _in_headers(text)
     yield from _in_commands(text)
+    yield from _piped_in(text)
     for cue, pattern in _LOGINS.items():
         for match in text.matches(cue, pattern):
             if span := secret_at(text, match.end(), Writing.QUOTED, Kind.PASSWORD, match.span()):
@@ -84,6 +94,13 @@ def _in_headers(text: Text) -> Iterator[Span]:
     for cue, pattern in _HEADERS.items():
         for match in text.matches(cue, pattern):
             if is_secret(Kind.DOUBTFUL, (value := text.plain[slice(*match.span(1))])) or value.endswith("="):
+                yield match.span(1)
+
+
+def _piped_in(text: Text) -> Iterator[Span]:
+    if "chpasswd" in text.lowered or "-stdin" in text.lowered:
+        for match in _PIPED.finditer(text.plain):
+            if _is_password(match[1]):
                 yield match.span(1)
 
 

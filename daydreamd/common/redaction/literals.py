@@ -28,7 +28,7 @@ _ELEMENT = re.compile(rf"(?P<value>[^<\s\0][^<\r\n\0]{{0,{REACH}}}?)(?:\]\]>)?\s
 _WORD = re.compile(rf"""[^\s"'`\\\0]{{1,{REACH}}}+""")
 _PHRASE = re.compile(r"[A-Za-z\d]++(?: [A-Za-z\d!]++){2,8}+(?=[\r\n\0]|$)")
 _LINE_END = re.compile(r"""[ \t]{0,40}+(?:[\r\n\0]|$|(?<=\s)[#;]|\\{0,7}+["'][,}\]])""")
-_NEXT_FIELD = re.compile(r";|&(?:amp;)?\w+=|[,)\]}>.]*$")
+_NEXT_FIELD = re.compile(r"[;,]|&(?:amp;)?\w+=|[)\]}>.]*$")
 _NOT_A_VALUE = re.compile(
     r"[-&*!<(\[{|>=?/]|[$@:]?[A-Za-z_][\w.:>?!-]*+[(\[{<]|\w+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)++!?$"
 )
@@ -40,7 +40,7 @@ _PROGRAM = re.compile(
     re.MULTILINE,
 )
 _MARGIN = re.compile(r"(?:\S{1,200}?[-:](?=\d+[-:]))?[\s\d?:|+#>-]*+(?:export )?")
-_IN_A_LIST_OF_FIELDS = re.compile(r"""(?:[?&;"'`]|\w=[^\s,()]+ |-e |--env |(?:export|set|ENV|ARG) )$""")
+_IN_A_LIST_OF_FIELDS = re.compile(r"""(?:[?&;"'`]|literal=|\w=[^\s,()]+ |-e |--env |(?:export|set|ENV|ARG) )$""")
 _COMMAND_GOES_ON = re.compile(r" +(?:-|\\|[|>&])")
 
 
@@ -57,9 +57,8 @@ def _value_at(text: Text, start: int, writing: Writing, name: Span) -> Span | No
     if writing is Writing.ELEMENT:
         return element.span("value") if (element := _ELEMENT.match(text.plain, start)) else None
     if string := _STRING.match(text.plain, start):
-        is_markdown = string["quote"] == "`" and _IDENTIFIER.fullmatch(string["value"])
-        is_code = string["quote"] == "`" and _NOT_A_VALUE.match(string["value"])
-        return None if is_code or (is_markdown and not _is_no_word(string["value"])) else string.span("value")
+        is_markdown = string["quote"] == "`" and not text.plain.endswith("= ", 0, start)
+        return None if is_markdown and _reads_as_code(string["value"]) else string.span("value")
     if writing is Writing.QUOTED or not (word := _WORD.match(text.plain, start)):
         return None
     return _bare_value(text, word, writing, name)
@@ -107,9 +106,13 @@ def _is_setting(text: Text, word: re.Match[str], name: Span) -> bool:
 def _is_field(text: Text, word: re.Match[str], name: Span) -> bool:
     """One `name=value` among others: in a command, a query or a connection string."""
     label = text.plain[slice(*name)]
-    if text.plain[name[1] : word.start()] != "=" or word[0].endswith(","):
+    if text.plain[name[1] : word.start()] != "=" or "," in word[0]:
         return False
     return label.isupper() or label.startswith("-") or bool(_IN_A_LIST_OF_FIELDS.search(text.line_before(name[0])))
+
+
+def _reads_as_code(value: str) -> bool:
+    return bool(_NOT_A_VALUE.match(value) or (_IDENTIFIER.fullmatch(value) and not _is_no_word(value)))
 
 
 def _is_call(word: str) -> bool:

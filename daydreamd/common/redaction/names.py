@@ -20,6 +20,7 @@ ENDINGS = {
     for cue, word in {
         "pass": "pass(?:word|wd|phrase|code|[_-]phrase)?",
         "pw": "pwd?",
+        "psk": "psk",
         "secret": "secret",
         "token": "token",
         "key": "key",
@@ -29,9 +30,9 @@ ENDINGS = {
 _CUE = re.compile("|".join(ENDINGS))
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _VARIANTS = words("prod production dev staging test live value data base b confirmation")
-_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "pwd", "secret", "secretkey", "masterauth")
+_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "pwd", "psk", "secret", "secretkey", "masterauth")
 _ACCOUNTS = (
-    "admin amqp api app auth basic bind broker cert client database db default elastic email ftp git http imap key "
+    "admin amqp api app auth basic become bind broker cert client database db default elastic email ftp git http imap key "
     "keystore ldap login mail mariadb master mongo mongodb mq mqtt mysql pg postgres proxy rabbit rabbitmq redis "
     "registry require root server service sftp smtp sql ssh store sudo user vpn web wifi"
 )
@@ -45,6 +46,7 @@ _ABOUT = words(
     "allow ask bad change empty enter err error existing forgot has hide incorrect invalid is label missing msg no "
     "prompt pull reset show skip tls use wrong"
 )
+_INTERFACE_TEXT = re.compile(r"(?:^|\.)(?:form|label|page|error|message|hint|title|placeholder)s?\.\w+[._]")
 _NOT_SECRET = words("cache continuation idempotency next page partition primary pub public publishable site sort gpg")
 
 
@@ -62,7 +64,8 @@ def kind_of(name: str) -> Kind | None:
     if not parts or _NOT_SECRET.intersection(parts[-3:]):
         return None
     if joined.endswith(_PASSWORDS) or _SHORT_PASSWORD.search(joined):
-        return Kind.DOUBTFUL if _ABOUT.intersection(words_of(name.rpartition(".")[2])) else Kind.PASSWORD
+        is_about_one = _ABOUT.intersection(words_of(name.rpartition(".")[2])) or _INTERFACE_TEXT.search(name)
+        return Kind.DOUBTFUL if is_about_one else Kind.PASSWORD
     if _KEY.search(joined) or parts[-1] == "pw" or joined == "pass" or (name.isupper() and parts[-1] == "pass"):
         return Kind.KEY
     if joined.endswith("token") or parts[-1] in ("auth", "pass") or (name.isupper() and parts[-1] == "key"):

@@ -15,10 +15,10 @@ _NAME = r"[\w.:-]++"
 _GAP = r"[ \t]{0,40}+"
 _BREAK = rf"{_GAP}\\{{0,3}}+[\r\n]{{1,4}}+(?:[+-]|{_GAP}\d{{1,6}}[?:|\t])?{_GAP}"  # with a diff's or cat -n's margin
 _SPACE = rf"(?:{_BREAK}|{_GAP})"
-_TYPE = r"(?:\??: ?[&\w][\w.\[\]|?<>&' ]{1,40}?| string| as string|\[\d{0,4}\])"
+_TYPE = r"(?:\??: ?[&\w][\w.\[\]|?<>&' ]{1,40}?| string| as string| \{ get; \w{3,4}; \}|\[\d{0,4}\])"
 _WRAPPER = rf"(?:(?:new )?(?:secret\w{{0,9}}|some|string|\[\]byte|field)(?:::\w{{3,4}})?\((?:default=)?(?={QUOTE}))?"
 _ATTRIBUTES = rf"(?:\s{{1,40}}+[\w-]{{1,20}}+={QUOTE}[\w -]{{0,40}}+{QUOTE}){{0,4}}?"
-_LOOK_UP = r"(?:env|get|set|put|fetch|define|config|option|argument|header)\w{0,22}\( ?"
+_LOOK_UP = r"(?:env|get|set|put|fetch|define|config|option|argument|header|flag\.string)\w{0,22}\( ?"
 
 
 class _Form(NamedTuple):
@@ -35,6 +35,8 @@ def _form(writing: Writing, link: str, line: str = "") -> _Form:
 _FORMS = [
     # ${DB_PASSWORD:-x}
     _form(Writing.LITERAL, r":[-=]?(?![?+])", rf"\$\{{{_NAME}"),
+    # openssl's -passin pass:x
+    _form(Writing.LITERAL, ":", r"-pass\w* pass"),
     # <password>x</password>
     _form(Writing.ELEMENT, r"(?: [^<>\n]{0,80}+)?>\s{0,40}+(?:<!\[cdata\[)?", rf"<{_NAME}"),
     # <key>Password</key><string>x</string>
@@ -52,7 +54,7 @@ _FORMS = [
     # variable "db_password" { default = "x" }
     _form(Writing.QUOTED, rf"{QUOTE} \{{[^{{}}]{{0,{REACH}}}?default{_GAP}= ", rf"variable {QUOTE}{_NAME}"),
     # getenv("DB_PASSWORD", "x")
-    _form(Writing.QUOTED, rf"{QUOTE},{_SPACE}(?:default ?[=:] ?)?", rf"{_LOOK_UP}{QUOTE}{_NAME}"),
+    _form(Writing.QUOTED, rf"{QUOTE}(?:,{_SPACE}(?:default ?[=:] ?)?|\) \{{ )", rf"{_LOOK_UP}{QUOTE}{_NAME}"),
     # env.DB_PASSWORD || "x"
     _form(Writing.QUOTED, rf"{QUOTE}?[\])]?{_GAP}(?:\|\||\?\?|\?:|(?<= )or ){_SPACE}(?!`)(?={QUOTE})"),
     # password: str = "x"
@@ -84,8 +86,12 @@ _FORMS = [
     _form(
         Writing.QUOTED,
         r"""[ \t]{1,40}+(?=\\{0,7}["'])""",
-        rf"(?:(?:define|with|encrypted|login|user \S+|role \S+) +|^[+-]?\s*+){_NAME}",
+        rf"(?:(?:define|with|encrypted|login|user \S+|role \S+) +|\{{ |^[+-]?\s*+){_NAME}",
     ),
+    # password x, on a line of its own
+    _form(Writing.PROSE, r" {1,40}+(?=\S{4,80}+(?:[\r\n]|$))", r"^[+-]?\s*+password"),
+    # set api_key x
+    _form(Writing.PROSE, r" {1,40}+(?=[\w+/=-]{20})"),
 ]
 _ANY_LINK = re.compile("|".join(form.link.pattern for form in _FORMS))
 

@@ -18,10 +18,10 @@ _PLACEHOLDER = re.compile(
 )
 _LOCATION = re.compile(
     r"[a-z][a-z\d+]*://|arn:|(?:env|file|vault|classpath):|ENC[\[(]|\.{1,2}/|~/|[A-Z]:\\|--?[a-z-]+$"
-    r"|(?:/[a-z_.:][\w.-]*)+/?$|[a-z_.-]+(?:/[a-z_.-]+)+$|[\w./-]+\.(?:txt|pem|key|json|ya?ml|html?|php|[jt]sx?|py)$"
+    r"|/[a-z_.:-]+(?:/[\w.:-]+)*/?$|[a-z_.-]+(?:/[a-z_.-]+)+$|[\w./-]+\.(?:txt|pem|key|json|ya?ml|html?|php|[jt]sx?|py)$"
 )
 _RULE = re.compile(
-    r"[a-z_]+(?::[\w,.]+)?(?:\|[a-z_]*(?::[\w,.]+)?)+|(?:min|max):\d+|[#.][a-z_-]+|[\^~>=<]*\d+\.\d+\.\d+\S*|\^.*\$"
+    r"[a-z_]+(?::[\w,.]+)?(?:\|[a-z_]*(?::[\w,.]+)?)+|(?:min|max):\d+|[#.][a-z_-]+|[\^~>=<]*\d{1,2}\.\d+(?:[.-]\S*)?|\^.*\$"
     r"|(?i:(?:n?var)?char\(\d+\).*|(?:sha|md|base|utf|aes|argon|pbkdf|[hre]s|u?int|ed|x)-?\d+(?:id)?(?:-[a-z]+)?)"
 )
 # A value made only of these words, and of the words in its own name, describes a credential.
@@ -38,7 +38,7 @@ _MESSAGE = words(
     "provide provided required should specify string to too used when will with wrong you"
 )
 _ABOUT_PASSWORDS = re.compile(
-    r"pass(?:word|phrase|wort|e\b|ord)|kennwort|contrase|senha|wachtwoord|hasło|heslo|lösenord|salasana|parol|şifre"
+    r"pass(?:word|phrase|wort|e\b|ord)|kennwort|contras[ei]|senha|wachtwoord|hasło|heslo|lösenord|salasana|parol|şifre"
     r"|jelszó|adgangskode|sandi|palavra|\b(?:secret|key|token)\b",
     re.IGNORECASE,
 )
@@ -52,7 +52,7 @@ _DIGIT = re.compile(r"\d")
 
 
 def is_secret(kind: Kind, value: str, name: str = "") -> bool:
-    if len(value) < 4:
+    if len(value) < 4 or ("_" in value and value.replace("_", "").lower() == name.lower()):
         return False
     if is_random(value):
         return not (_LOCATION.match(value) or "example" in value.lower() or "xxxx" in value.lower())
@@ -86,15 +86,15 @@ def is_name(value: str, name: str) -> bool:
     """Such as "new_password", "string" or "DB_PASSWORD", where "SuperSecretPass" is not."""
     parts = set(words_of(value))
     if not value.isascii():
-        return not any(each.isascii() for each in value) or bool(_ABOUT_PASSWORDS.search(value))
+        return not value[0].islower() or bool(_ABOUT_PASSWORDS.search(value))
     if _SEPARATED_NAME.fullmatch(value) and (value.isupper() or (parts & _CREDENTIAL_WORDS and not parts & _BOASTS)):
         return True
-    wordy = value.replace("_", "").replace("-", "").rstrip(":").isalpha()
+    wordy = re.sub(r"[_-]|:$", "", value).isalpha()
     return wordy and (parts <= _DESCRIPTIVE.union(words_of(name)) or _is_translation(value))
 
 
 def _is_translation(value: str) -> bool:
-    return bool(_ABOUT_PASSWORDS.match(value)) and value.istitle()
+    return value.istitle() and any(_ABOUT_PASSWORDS.match(part) for part in value.split("-"))
 
 
 def _is_message(value: str) -> bool:

@@ -60,6 +60,10 @@ ANY_PASSWORD = [
     "CREATE USER app WITH PASSWORD '§';",
     "CREATE USER app IDENTIFIED BY '§';",
     "postgres://app:§@db/main",
+    'public string Password { get; set; } = "§";',
+    'DriverManager.getConnection(url, "app", "§");',
+    'RUN echo "root:§" | chpasswd',
+    'ConvertTo-SecureString "§" -AsPlainText',
     '"app:§@tcp(db:3306)/shop"',
 ]
 CARRIERS = {
@@ -120,6 +124,9 @@ def test_an_unusual_secret_goes_whole(form, secret):
         'password: "Enter your password"',
         'password: "Mot de passe"',
         'password: "Must be at least 8 characters"',
+        '"form.mail.relay_password": "Relay-Passwort"',
+        'Plugin::Sha256Password => "sha256_password",',
+        "if(r.password=null,t.at(-1)!=r.check)throw e",
         'forgot_password: "Need help"',
         "POSTGRES_PASSWORD=${POSTGRES_PASSWORD}\nDB_PASSWORD=$DB_PASS\nSECRET=$(cat file)\nPASSWORD=\nUSER=app",
         "password: ${{ secrets.REGISTRY }}",
