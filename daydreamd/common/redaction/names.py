@@ -32,8 +32,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _VARIANTS = words("prod production dev staging test live value data base b confirmation")
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "pwd", "psk", "secret", "secretkey", "masterauth")
 _ACCOUNTS = (
-    "admin amqp api app auth basic become bind broker cert client database db default elastic email ftp git http imap key "
-    "keystore ldap login mail mariadb master mongo mongodb mq mqtt mysql pg postgres proxy rabbit rabbitmq redis "
+    "admin amqp api app auth basic become bind broker cert client database db default elastic email ftp git http imap "
+    "key keystore ldap login mail mariadb master mongo mongodb mq mqtt mysql pg postgres proxy rabbit rabbitmq redis "
     "registry require root server service sftp smtp sql ssh store sudo user vpn web wifi"
 )
 _SHORT_PASSWORD = re.compile(rf"(?:{'|'.join(_ACCOUNTS.split())})(?:pass|pw)$")
