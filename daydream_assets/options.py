@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+NO_JUDGE = "none"
 
 
 class Options(BaseModel):
@@ -54,6 +56,11 @@ class JudgeOptions(Options):
     )
     judge_model: str | None = Field(None, description="The judge's model. Default: the backend's small one.")
     judge_budget_usd: float = Field(5.0, ge=0, description="The most that one harvest may spend on the judge.")
+
+    @field_validator("judge")
+    @classmethod
+    def _none_in_words(cls, judge: str | None) -> str | None:
+        return None if (judge or "").strip().lower() in ("", NO_JUDGE, "null", "off") else judge
 
 
 def absolute(path: str) -> Path:

@@ -12,6 +12,23 @@ from daydreamd.common.terminal import progress_bars, say, show
 if TYPE_CHECKING:
     from daydream_assets.corpus.build import Built
 
+# What lets in the runs that each rule drops.
+SEE = {
+    "archived_later": "--as-of",
+    "copyleft": "--allow-copyleft",
+    "repo": "--repo",
+    "skill": "--skill",
+    "status": "--status",
+    "pipeline_status": "--pipeline-status",
+    "grounding": "--min-grounding",
+    "not_harvested": "`daydream corpus harvest`",
+    "other_labeler": "`daydream corpus harvest`, or --any-labeler",
+    "no_label": "--include-all-labels",
+    "label": "--label",
+    "no_pull_request_evidence": "--include-all-labels",
+    "stack_cap": "--max-stack-share",
+}
+
 
 def build(
     *, options: Annotated[BuildOptions | None, FLAT] = None, where: Where = None, as_json: AsJson = False
@@ -63,7 +80,10 @@ def show_counts(counts: Counts) -> None:
     show(f"total_runs_in_index: {counts.total_runs_in_index}")
     for rule, meaning in RULES.items():
         if rule in counts.dropped:
-            show(f"  dropped {counts.dropped[rule]:>6}  {rule}: {meaning}")
+            show(
+                f"  dropped {counts.dropped[rule]:>6}  {rule}: {meaning}"
+                + (f"; see {SEE[rule]}" if rule in SEE else "")
+            )
     for name in ("after_filters", "after_stratify", "emitted"):
         show(f"{name}: {getattr(counts, name)}")
     for name, splits in counts.rows.items():

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from daydream_assets.cli.build import show_counts
+from daydream_assets.cli.ui import start_page
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
 from daydreamd.common.terminal import say, show
@@ -33,11 +34,12 @@ def demo(*, folder: Annotated[Path, Parameter(name="--dir")] = Path("data/demo")
     where = ArchiveOptions(archive_dir=str(root / "archive"), cache_dir=str(root / "cache"))
     say("Running harvest, annotation, label, training_record, corpus, lineage, export and report in Dagster…")
     lineage = _materialize(root, where)
-    example = _show_outcomes(Archive(where))
+    archive = Archive(where)
+    _show_outcomes(archive)
     if lineage:
         show_counts(lineage.counts)
         show(f"Wrote {folder / 'corpus' / 'daydream.jsonl'}, with schema.json, lineage.json, export/ and report.html.")
-    _show_next_steps(folder, example)
+    _show_next_steps(folder, _run_to_explain(archive))
 
 
 def _make_sample(root: Path) -> None:
@@ -68,13 +70,13 @@ def _materialize(root: Path, where: ArchiveOptions) -> "Lineage | None":
     chosen = {"archive": where, "github": GitHubOptions(github_recording=str(root / "github"))}
     vault = {"path": "../sample_notes", "out": "morning.md", "backend": "fake", "embedder": "none", "n": 4}
     with instance.enter_home(root / "dagster", chosen, {"build": {"out": out}, "vaults": {"default": vault}}) as home:
-        from daydream_assets.defs.reviews import tour  # only now, since the definitions read the settings as they load
+        from daydream_assets.defs.reviews import demo_run  # only now: the definitions read the settings as they load
 
-        return tour.materialize_everything(home, Archive(where), Path(out))
+        return demo_run.materialize_everything(home, Archive(where))
 
 
-def _show_outcomes(archive: "Archive") -> str:
-    """One run for each different reason. Returns a session to look into."""
+def _show_outcomes(archive: "Archive") -> None:
+    """One run for each different reason."""
     from daydream_assets.annotation.values import EVIDENCE, Annotation
 
     examples = {}
@@ -87,7 +89,16 @@ def _show_outcomes(archive: "Archive") -> str:
     for (label, why), prefix in sorted(examples.items()):
         show(f"  {prefix}  {label:9}  {why}")
     show()
-    return examples[min(examples)]
+
+
+def _run_to_explain(archive: "Archive") -> str:
+    """One that is in the corpus, unless the person's labels have emptied it."""
+    from daydream_assets.corpus.options import Filters
+    from daydream_assets.corpus.selection.explanation import places
+    from daydream_assets.corpus.selection.snapshot import Snapshot
+
+    found = places(Snapshot(archive, Filters()), archive.session_ids())
+    return min(found, key=lambda key: found[key].dropped_by is not None)[:8]
 
 
 def _show_next_steps(folder: Path, example: str) -> None:
@@ -96,5 +107,6 @@ def _show_next_steps(folder: Path, example: str) -> None:
 Next, with `uv run` before each in a checkout:
   See why a run got its label   daydream corpus explain {example} --archive-dir {archive}
   Open all this in Dagster      daydream ui --home {home}
+                                and start at {start_page()}
   Use your own archive          daydream corpus harvest --archive-dir ~/.daydream/archive
                                 daydream corpus build --archive-dir ~/.daydream/archive --out data/daydream.jsonl""")

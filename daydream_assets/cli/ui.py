@@ -12,7 +12,8 @@ from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
 from daydreamd.common.terminal import say
 
-HOST = "127.0.0.1"
+HOST, PORT = "127.0.0.1", 3000
+DEFINITIONS = "daydream_assets.definitions"
 
 
 def ui(
@@ -20,7 +21,7 @@ def ui(
     where: Where = None,
     github: Annotated[GitHubOptions | None, FLAT] = None,
     home: Path | None = None,
-    port: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=65535))] = 3000,
+    port: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=65535))] = PORT,
     print_home: bool = False,
 ) -> None:
     """Open the pipeline in Dagster, on loopback, with an instance that lasts.
@@ -51,8 +52,13 @@ def ui(
     if print_home:
         print(folder)
     else:
-        say(f"The sensor and the schedules read {settings.settings_path()}.")
+        say(f"Every launch takes its defaults from {settings.settings_path()}.")
         _serve(port)
+
+
+def start_page(port: int = PORT) -> str:
+    """The job `refresh`, which needs no partition and no config."""
+    return f"http://{HOST}:{port}/locations/{DEFINITIONS}/jobs/refresh"
 
 
 def _archive_options(given: ArchiveOptions, home: Path | None) -> ArchiveOptions:
@@ -64,7 +70,9 @@ def _archive_options(given: ArchiveOptions, home: Path | None) -> ArchiveOptions
         Archive(given)  # a mistyped path must not get an instance
     if given.archive_dir or home:
         os.environ.pop(settings.VARIABLE, None)
-    return settings.overridden(settings.load_settings().archive, given) if os.environ.get(settings.VARIABLE) else given
+    if not os.environ.get(settings.VARIABLE):
+        return given
+    return settings.overridden(settings.load_settings().archive, given.model_dump(exclude_unset=True))
 
 
 def _require_free(port: int) -> None:
@@ -76,8 +84,8 @@ def _require_free(port: int) -> None:
 
 
 def _serve(port: int) -> None:
-    say(f"Once it has started, the asset graph is at http://{HOST}:{port}/asset-groups. Ctrl-C stops it.")
-    command = ["dev", "-m", "daydream_assets.definitions", "--host", HOST, "--port", str(port)]
+    say(f"Once it has started, open {start_page(port)} and press Materialize all. Ctrl-C stops it.")
+    command = ["dev", "-m", DEFINITIONS, "--host", HOST, "--port", str(port)]
     quiet = ["-W", "ignore:Function `dev_command` is superseded"]  # by `dg`, which is another package
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a script's `&` ignores it, and Dagster then ignores `kill` too
     os.execv(sys.executable, [sys.executable, *quiet, "-m", "dagster", *command])

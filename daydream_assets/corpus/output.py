@@ -39,20 +39,20 @@ class LineageFiles:
         """`corpus` is the name of a build's file, and None for an export."""
         self._folder, self._corpus = folder, corpus
         self.latest = folder / LINEAGE_FILE
-        self._own = folder / f"{(corpus or 'export').removesuffix('.jsonl')}.{LINEAGE_FILE}"
+        self.own = folder / f"{(corpus or 'export').removesuffix('.jsonl')}.{LINEAGE_FILE}"
 
     def refuse_others(self) -> None:
-        for path in (self.latest, self._own):
+        for path in (self.latest, self.own):
             _refuse_unless(path, lambda document: "trajectory_set_hash" in document)
-        if (other := _subject(self._own)) not in ("", self._corpus or EXPORT) and (self._folder / other).exists():
+        if (other := _subject(self.own)) not in ("", self._corpus or EXPORT) and (self._folder / other).exists():
             raise DaydreamError(
-                f"{self._own} describes {self._folder / other} and would be replaced; choose another name."
+                f"{self.own} describes {self._folder / other} and would be replaced; choose another name."
             )
 
     def remove(self) -> None:
         """Before the files that they describe are replaced."""
         self.latest.unlink(missing_ok=True)
-        self._own.unlink(missing_ok=True)
+        self.own.unlink(missing_ok=True)
         if self._corpus:
             shortened = (self._folder / self._corpus).with_suffix(f".{LINEAGE_FILE}")  # the name that 0.1.0 gave it
             if _subject(shortened) == self._corpus:
@@ -60,7 +60,7 @@ class LineageFiles:
 
     def write(self, lineage: Lineage) -> None:
         self.refuse_others()
-        for path in (self._own, self.latest):
+        for path in (self.own, self.latest):
             write_whole(path, pretty_json(lineage.document()))
 
 
@@ -69,6 +69,7 @@ class Output:
         self.path = absolute(out)
         self._lineages = LineageFiles(self.path.parent, self.path.name)
         self.schema, self.lineage = self.path.with_name(SCHEMA_FILE), self._lineages.latest
+        self.own_lineage = self._lineages.own
         if self.path.is_dir():
             raise DaydreamError(f"{self.path} is a folder; name a file, such as {self.path / 'daydream.jsonl'}.")
 

@@ -1,19 +1,22 @@
-"""The one file that sensors and schedules read, and that gives the resources their defaults."""
+"""The one file that gives every launch its defaults, whether a person, a sensor or a schedule starts it."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import Field
 
-from daydream_assets.corpus.options import BuildOptions
+from daydream_assets.corpus.options import BuildOptions, ExportOptions, ReportOptions
 from daydream_assets.defs.vaults import Vaults
 from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, Options
 from daydreamd.common.config_files import read_yaml, validated
 
 T = TypeVar("T", bound=Options)
 FILE, VARIABLE = "settings.yaml", "DAYDREAM_SETTINGS"
-PATHS = ("archive_dir", "cache_dir", "github_recording", "repo_clone_root", "out")
+PATHS = ("archive_dir", "cache_dir", "github_recording", "repo_clone_root", "out", "from_lineage")
+# An option that a launch gives takes the place of the one that it conflicts with.
+RIVALS = {"label": "include_all_labels", "include_all_labels": "label"}
 
 
 class Settings(Options):
@@ -23,7 +26,9 @@ class Settings(Options):
     github: GitHubOptions = GitHubOptions()
     clones: CloneOptions = CloneOptions()
     judge: JudgeOptions = JudgeOptions()
-    build: BuildOptions | None = Field(None, description="The automatic build. There is none unless this names `out`.")
+    build: BuildOptions = Field(BuildOptions(), description="The corpus. Automatic runs build only if this has `out`.")
+    export: ExportOptions = Field(ExportOptions(), description="The datasets. By default they go beside the corpus.")
+    report: ReportOptions = Field(ReportOptions(), description="The report. By default it goes beside the corpus.")
     vaults: Vaults = Field({}, description="The folders of notes that are dreamed over each night, by name.")
     site: str | None = Field(
         None,
@@ -32,8 +37,12 @@ class Settings(Options):
     )
 
     @property
-    def automatic_build(self) -> BuildOptions | None:
-        return self.build if self.build and "out" in self.build.model_fields_set else None
+    def builds_automatically(self) -> bool:
+        return "out" in self.build.model_fields_set
+
+    def beside_corpus(self, section: T) -> T:
+        out = Path(self.build.out).with_name(Path(type(section).model_fields["out"].default).name)
+        return section if "out" in section.model_fields_set else section.model_copy(update={"out": str(out)})
 
 
 def settings_path() -> Path | None:
@@ -48,14 +57,18 @@ def load_settings(path: Path | None = None) -> Settings:
         return Settings()
     folder = path.resolve().parent
     settings = validated(Settings, _anchored(read_yaml(path), folder), path)
-    return settings.model_copy(update={"vaults": {name: each.under(folder) for name, each in settings.vaults.items()}})
+    vaults = {name: each.under(folder) for name, each in settings.vaults.items()}
+    export, report = settings.beside_corpus(settings.export), settings.beside_corpus(settings.report)
+    return settings.model_copy(update={"vaults": vaults, "export": export, "report": report})
 
 
-def overridden(base: T, chosen: T) -> T:
-    """`base`, with whatever `chosen` has other than its default."""
-    fields = type(base).model_fields
-    changes = {name: value for name, field in fields.items() if (value := getattr(chosen, name)) != field.default}
-    return base.model_copy(update=changes)
+def overridden(section: T, given: Mapping[str, Any]) -> T:
+    """A given None stands for the built-in default."""
+    displaced = {RIVALS[name] for name in RIVALS if given.get(name)}
+    if given.get("from_lineage"):
+        displaced = section.model_fields_set - {"out"}
+    values = section.model_dump(exclude_unset=True, exclude=displaced) | dict(given)
+    return section.model_validate({name: value for name, value in values.items() if value is not None})
 
 
 def _anchored(document: Any, folder: Path) -> Any:

@@ -68,8 +68,9 @@ def test_explain_shows_evidence_arithmetic_history_and_verdict(team, world):
         f"accepted: its fix landed  {review.threads[0].opening.url}",
         "not_posted: it has no thread",
         "composite = (0.6 × correctness 0.75 + 0.4 × grounding 0.5) / 1 - 0.2 × length 0 = 0.65",
+        "penalty = 0.0, since the review was accepted",
         "rejected   by human",
-        "Out of the default corpus: another outcome",
+        "Out of the default corpus: its outcome is not",
     ):
         assert line in shown
     assert team.run("corpus", "explain", review.session_id, "--json").json["dropped_by"] == "label"

@@ -1,11 +1,13 @@
 """What a newcomer does in `daydream ui`, in Chromium."""
 
 import re
+from urllib.parse import urlsplit
 
 import pytest
 import yaml
 from playwright.sync_api import expect
 
+from daydream_assets.cli.ui import start_page
 from tests.corpus.team import read_jsonl
 from tests.team.processes import wait_for
 
@@ -87,14 +89,22 @@ def test_a_run_is_labelled_from_the_launchpad(page, demo):
     launchpad = Launchpad(page, "/assets/label", key)
     launchpad.edit("outcome: .+", "outcome: rejected")
     run = demo.run_after(launchpad.launch)
-    assert demo.made_by(run, "label") == {key: {"outcome": "rejected", "decided_by": "person"}}
+    shown = {key: (made["outcome"], made["decided_by"]) for key, made in demo.made_by(run, "label").items()}
+    assert shown == {key: ("rejected", "person")}
     page.goto(f"/assets/label?view=partitions&partition={key}")
     expect(page.get_by_role("cell", name="person", exact=True)).to_be_visible()
+    expect(page.get_by_text("No: its outcome is not one of those asked for.")).to_be_visible()
+    page.goto(urlsplit(start_page()).path)
+    demo.run_after(page.get_by_role("button", name="Materialize all").click)
+    assert key not in demo.corpus()
 
 
 def test_a_corpus_is_built_with_a_filter(page, demo):
     launchpad = Launchpad(page, "/assets/corpus")
-    launchpad.edit(r"label: \[\]", "label: [contested]")
+    launchpad.edit(r"label: \[\]", "label: [contsted]")
+    expect(launchpad.dialog.get_by_text("No errors")).to_have_count(0)
+    launchpad.edit("contsted", "contested")
+    launchpad.edit(r"out: .+", "out: data/daydream.jsonl")
     demo.run_after(launchpad.launch)
     assert {record["outcome_label"] for record in read_jsonl(demo.cwd / "data/daydream.jsonl")} == {"contested"}
 

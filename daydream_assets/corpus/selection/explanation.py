@@ -1,6 +1,8 @@
-"""Everything that decides one run's place in the default corpus."""
+"""Everything that decides a run's place in a corpus."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from daydream_assets.annotation.values import Annotation
 from daydream_assets.archive import Archive, Observation, Run
@@ -9,6 +11,11 @@ from daydream_assets.corpus.options import Filters
 from daydream_assets.corpus.records.bodies import open_bodies
 from daydream_assets.corpus.selection.rules import RULES, dropping_rules
 from daydream_assets.corpus.selection.snapshot import Snapshot
+
+
+class Place(NamedTuple):
+    dropped_by: str | None  # a key of RULES
+    why: str
 
 
 @dataclass
@@ -24,16 +31,28 @@ class Explanation:
     why: str
 
 
-@again_if_cache_cleared
 def explain(archive: Archive, run: Run) -> Explanation:
     key, snapshot = run.session_id, Snapshot(archive, Filters())
-    (_, standing), rule = next(snapshot.in_full([key])), dropping_rules(snapshot, [run])[key]
-    why = RULES[rule] if rule else "it is complete, and its pull request shows that it was accepted"
-    with open_bodies(archive) as bodies:
-        if not rule and (damage := bodies.prepare([run])[1].get(key)):
-            rule, why = "damaged", damage
+    (_, standing), (rule, why) = next(snapshot.in_full([key])), places(snapshot, [key])[key]
     annotation = Annotation.from_row(standing.automatic) if standing.automatic else None
     history = list(archive.observations([key]))
     return Explanation(
         key, run.repo_slug, standing.label, standing.decided_by, annotation, history, not rule, rule, why
     )
+
+
+@again_if_cache_cleared
+def places(snapshot: Snapshot, sessions: Collection[str]) -> dict[str, Place]:
+    """Why each run passes the snapshot's filters, or the first rule that drops it."""
+    runs = [snapshot.runs[key] for key in sessions if key in snapshot.runs]
+    rules = dropping_rules(snapshot, runs)
+    with open_bodies(snapshot.archive) as bodies:
+        _, damaged = bodies.prepare([run for run in runs if not rules[run.session_id]])
+    found = {key: Place(rule, RULES[rule] if rule else _why_kept(snapshot, key)) for key, rule in rules.items()}
+    return found | {key: Place("damaged", cause) for key, cause in (snapshot.damaged | damaged).items()}
+
+
+def _why_kept(snapshot: Snapshot, session_id: str) -> str:
+    if snapshot.filters.status == "complete" and snapshot.standings[session_id].pull_request_label == "accepted":
+        return "it is complete, and its pull request shows that it was accepted"
+    return "it passes every filter"

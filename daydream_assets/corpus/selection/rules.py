@@ -11,22 +11,22 @@ from daydream_assets.corpus.options import Filters
 from daydream_assets.corpus.selection.snapshot import Snapshot
 
 RULES = {
-    "archived_later": "archived after --as-of",
+    "archived_later": "it was archived after the time that the build is pinned to",
     "excluded": "the repository is on the exclusion list",
-    "copyleft": "the repository is copyleft; see --allow-copyleft",
-    "repo": "another repository than --repo",
-    "skill": "another skill than --skill",
-    "status": "another status than --status",
-    "pipeline_status": "another pipeline status than --pipeline-status",
-    "grounding": "no grounding rate, or one below --min-grounding",
-    "not_harvested": "not annotated by then; run `daydream corpus harvest`",
-    "other_labeler": "annotated only by Daydream's own harvest; run `daydream corpus harvest`, or see --any-labeler",
-    "no_label": "no outcome yet; see --include-all-labels",
-    "label": "another outcome than those asked for; see --label",
-    "no_pull_request_evidence": "no pull request bears out its label; see --include-all-labels",
+    "copyleft": "the repository has a copyleft licence, and was not allowed by name",
+    "repo": "it is from another repository than those asked for",
+    "skill": "it was made with another skill than the one asked for",
+    "status": "it has another status than the one asked for",
+    "pipeline_status": "its pipeline ended in another way than those asked for",
+    "grounding": "its grounding rate is missing, or below the least asked for",
+    "not_harvested": "it had not been harvested yet",
+    "other_labeler": "only Daydream's own harvest has labelled it, and ours has not",
+    "no_label": "it has no outcome yet",
+    "label": "its outcome is not one of those asked for",
+    "no_pull_request_evidence": "no pull request bears out its label",
     "damaged": "its files cannot be read",
     "repeated_diff": "an earlier pull request has the same diff",
-    "stack_cap": "its stack is full; see --max-stack-share",
+    "stack_cap": "its stack already has its full share of the records",
 }
 LABEL_RULES = ("not_harvested", "other_labeler", "no_label", "label", "no_pull_request_evidence")
 COLUMNS = {

@@ -13,7 +13,9 @@ from daydream_assets.defs.settings import load_settings
 STAGES = [harvest, annotation, label, training_record]
 
 refresh = dg.define_asset_job(
-    "refresh", [sync, corpus, lineage], description="Bring every run that can still change up to date, then build."
+    "refresh",
+    [sync, corpus, lineage],
+    description="Start here: Materialize all brings every run that can still change up to date, and builds.",
 )
 sessions = dg.define_asset_job(
     "sessions", [*STAGES, corpus, lineage], description="Harvest and label the chosen sessions, then build."
@@ -30,10 +32,9 @@ def automatic_run(
     job: str | None, stages: Sequence[dg.AssetsDefinition], ops: dict[str, Any], tags: Mapping[str, str]
 ) -> dg.RunRequest:
     """Of the whole job if the settings ask for a build, else of `stages` alone."""
-    build = load_settings().automatic_build
     return dg.RunRequest(
         job_name=job,
         tags=tags,
-        run_config={"ops": ops | ({"corpus": {"config": build.model_dump(exclude_none=True)}} if build else {})},
-        asset_selection=None if build else [at_site(stage.key) for stage in stages],
+        run_config={"ops": ops},
+        asset_selection=None if load_settings().builds_automatically else [at_site(stage.key) for stage in stages],
     )

@@ -34,7 +34,7 @@ def no_outcome_after_as_of(context: dg.AssetCheckExecutionContext, archive: Arch
 def sessions_without_errors(context: dg.AssetCheckExecutionContext, archive: ArchiveResource) -> dg.AssetCheckResult:
     """Warns of sessions that could not be harvested, annotated or read, and so may be missing from the corpus."""
     made = corpus_metadata(context.instance, context.run.run_id)
-    if "emitted" not in made:
+    if not made or "schema" in made:
         return _result(None)
     return _result(session_errors(archive.open()) | made.get("damaged", {}), dg.AssetCheckSeverity.WARN)
 

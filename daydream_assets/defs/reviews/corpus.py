@@ -1,55 +1,70 @@
 """The corpus and its lineage."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
 
 from daydream_assets.corpus.build import build, write_schema_only
 from daydream_assets.corpus.lineage import Lineage
-from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.corpus.output import Output, changed_files
 from daydream_assets.defs.deployment.sites import at_site
 from daydream_assets.defs.reviews import metadata
+from daydream_assets.defs.reviews.launch import prefilled, step_options
 from daydream_assets.defs.reviews.resources import ArchiveResource
 from daydream_assets.defs.reviews.sessions import corpus_asset, sync, training_record
+from daydream_assets.defs.settings import load_settings
 from daydream_assets.errors import by_cause
 
 
-class BuildConfig(dg.Config, BuildOptions):
+class BuildConfig(prefilled(load_settings().build)):  # type: ignore[misc]
     pass
 
 
 @corpus_asset(deps=[training_record, sync])
 def corpus(
     context: dg.AssetExecutionContext, config: BuildConfig, archive: ArchiveResource
-) -> dg.MaterializeResult[None]:
+) -> Iterator[dg.MaterializeResult[None] | dg.AssetMaterialization]:
     """The selected runs as JSONL, with schema.json. By default, those that a pull request shows were accepted.
 
     To choose others, or another file, shift-click Materialize.
     """
-    if config.emit_schema_only:
-        return dg.MaterializeResult(metadata={"schema": dg.MetadataValue.path(write_schema_only(config))})
-    built = build(archive.open(), config, with_lineage=False)
+    options = step_options(context, load_settings().build, config)
+    if options.emit_schema_only:
+        yield dg.MaterializeResult(metadata={"schema": dg.MetadataValue.path(write_schema_only(options))})
+        return
+    opened = archive.open()
+    built = build(opened, options, with_lineage=False)
     for line in by_cause(built.damaged):
         context.log.warning(line)
-    written = {} if config.dry_run else {"path": dg.MetadataValue.path(built.path)}
+    written = {} if options.dry_run else {"path": dg.MetadataValue.path(built.path)}
     version = dg.DataVersion(built.lineage.files[0].sha256) if built.lineage else None
-    return dg.MaterializeResult(metadata=written | metadata.of_build(built), data_version=version)
+    yield dg.MaterializeResult(metadata=written | metadata.of_build(opened, built), data_version=version)
+    if built.lineage and not _will_run(context, lineage):
+        yield dg.AssetMaterialization(at_site(lineage.key), metadata=_write_lineage(context))
 
 
 @corpus_asset(deps=[corpus])
 def lineage(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
-    """lineage.json, written from the metadata of the corpus's materialization."""
+    """Where the corpus came from, written from the metadata of its materialization. It follows every build."""
+    return dg.MaterializeResult(metadata=_write_lineage(context))
+
+
+def _will_run(context: dg.AssetExecutionContext, asset: dg.AssetsDefinition) -> bool:
+    return asset.op.name in (context.run.step_keys_to_execute or [node.name for node in context.job_def.nodes])
+
+
+def _write_lineage(context: dg.AssetExecutionContext) -> metadata.Metadata:
     made = last_build(context.instance, context.run.run_id)
     if not made:
-        return dg.MaterializeResult(metadata={"skipped": "The last build wrote no records, or there has been none."})
+        return {"skipped": "The last build wrote no records, or there has been none."}
     output, described = made
     with output.lock():
         if changed := changed_files(output.path.parent, described):
             raise dg.Failure(f"{', '.join(changed)} changed after the build; materialize corpus again.")
         output.write_lineage(described)
-    path = dg.MetadataValue.path(output.lineage)
-    return dg.MaterializeResult(metadata={"path": path, "trajectory_set_hash": described.trajectory_set_hash})
+    # Not lineage.json, which the next build into the same folder takes over.
+    return {"path": dg.MetadataValue.path(output.own_lineage), "trajectory_set_hash": described.trajectory_set_hash}
 
 
 def corpus_metadata(instance: dg.DagsterInstance, run_id: str) -> dict[str, Any]:

@@ -6,35 +6,82 @@ from typing import Any
 import dagster as dg
 
 from daydream_assets.annotation.stage import Annotated
-from daydream_assets.archive import Archive
+from daydream_assets.annotation.values import Annotation
+from daydream_assets.archive import Archive, Run
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.build import Built
 from daydream_assets.corpus.records.bodies import open_bodies
+from daydream_assets.corpus.selection.explanation import places
 from daydream_assets.corpus.selection.rules import RULES
+from daydream_assets.corpus.selection.snapshot import Snapshot
+from daydream_assets.defs.reviews.markdown import annotation_markdown
+from daydream_assets.defs.settings import load_settings
+from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.stage import Harvested
 from daydream_assets.harvest.store import Look
-from daydream_assets.labeling.standing import standings
+from daydream_assets.labeling.standing import Standing, standings
 
 Metadata = dict[str, Any]
 BySession = dict[str, Metadata]
 SHOWN_AT_ZERO = ("considered", "annotated", "errors", "total_runs_in_index", "after_filters", "emitted")
+PLAIN_NAMES = {
+    "total_runs_in_index": "runs in the archive",
+    "after_filters": "runs that pass the filters",
+    "emitted": "runs written",
+    "only_other_labeler": "runs labelled only by Daydream's own harvest",
+    "repository_not_looked_up": "runs whose licence is not known",
+    "redactions": "secrets removed",
+    "considered": "runs considered",
+    "annotated": "runs with a new outcome or reward",
+    "skipped": "runs unchanged",
+    "errors": "runs with an error",
+    "not_visible": "runs that GitHub does not show",
+    "others_updated": "other runs that changed with them",
+}
 
 
 def of_harvest(harvested: Harvested) -> BySession:
     return {key: _look(look) for key, look in harvested.looks.items()} | _errors(harvested.errors)
 
 
-def of_annotation(annotated: Annotated, errors: Mapping[str, str]) -> BySession:
+def of_annotation(annotated: Annotated, errors: Mapping[str, str], sessions: Collection[str]) -> BySession:
     outcomes: BySession = {
-        key: {"outcome": each.label or "no label", "why": each.rubric.reason, "reward": each.reward.composite}
-        for key, each in annotated.annotations.items()
+        key: {"outcome": each.label or "no label", "why": each.rubric.reason, **_findings_and_reward(each)}
+        for key in sessions
+        if (each := annotated.annotations.get(key))
     }
     return outcomes | _errors(errors)
 
 
 def of_label(archive: Archive, sessions: Collection[str]) -> BySession:
-    found = standings(archive.observations(sessions))
-    return {key: {"outcome": found[key].label or "no label", "decided_by": found[key].decided_by} for key in sessions}
+    found, in_corpus = standings(archive.observations(sessions)), _in_corpus(archive, sessions)
+    return {key: _standing(found[key], in_corpus.get(key)) for key in sessions}
+
+
+def _standing(standing: Standing, in_corpus: str | None) -> Metadata:
+    shown = {"outcome": standing.label or "no label", "decided_by": standing.decided_by, "in the corpus": in_corpus}
+    annotation = _annotation(standing)
+    return shown | (_findings_and_reward(annotation) if annotation else {})
+
+
+def _annotation(standing: Standing) -> Annotation | None:
+    return Annotation.from_row(standing.automatic) if standing.automatic else None
+
+
+def _findings_and_reward(annotation: Annotation) -> Metadata:
+    findings, reward = map(dg.MetadataValue.md, annotation_markdown(annotation))
+    return {"findings": findings, "reward": annotation.reward.composite, "reward in detail": reward}
+
+
+def _in_corpus(archive: Archive, sessions: Collection[str]) -> dict[str, str]:
+    """Of the corpus that the settings describe."""
+    options = load_settings().build
+    try:
+        found = places(Snapshot(archive, options), sessions) if sessions else {}
+    except DaydreamError as error:  # it will stop a build, but need not stop a label
+        return dict.fromkeys(sessions, f"Not known: {error}")
+    yes = "Yes, unless its stack is full" if options.stratify_by else "Yes"
+    return {key: f"{'No' if place.dropped_by else yes}: {place.why}." for key, place in found.items()}
 
 
 @again_if_cache_cleared
@@ -46,11 +93,11 @@ def of_training_record(archive: Archive, sessions: Collection[str]) -> BySession
     return made | _errors(listing.damaged | errors)
 
 
-def of_build(built: Built) -> Metadata:
+def of_build(archive: Archive, built: Built) -> Metadata:
     counts = built.counts
     tables: dict[str, list[dict[str, Any]]] = {
-        "dropped": [{"runs": runs, "rule": rule, "meaning": RULES[rule]} for rule, runs in counts.dropped.items()],
-        "preview": [{"session_id": key, "label": label} for key, label in built.preview.items()],
+        "dropped": [{"runs": runs, "why": RULES[rule]} for rule, runs in counts.dropped.items()],
+        "preview": _preview(archive, built.preview),
         "rows": [
             {"format": name, "split": s, "rows": n} for name, splits in counts.rows.items() for s, n in splits.items()
         ],
@@ -58,7 +105,7 @@ def of_build(built: Built) -> Metadata:
         "too_long": [{"format": name, "rows": rows} for name, rows in counts.too_long.items()],
     }
     return {
-        **of_counts(counts.model_dump(exclude=set(tables))),
+        **of_counts(counts.model_dump(exclude={*tables, "after_stratify"})),
         **{
             name: dg.MetadataValue.table([dg.TableRecord(row) for row in rows]) for name, rows in tables.items() if rows
         },
@@ -68,7 +115,24 @@ def of_build(built: Built) -> Metadata:
 
 
 def of_counts(counts: Mapping[str, int]) -> Metadata:
-    return {name: count for name, count in counts.items() if count or name in SHOWN_AT_ZERO}
+    shown = (name for name, count in counts.items() if count or name in SHOWN_AT_ZERO)
+    return {PLAIN_NAMES.get(name, name.replace("_", " ")): counts[name] for name in shown}
+
+
+def _preview(archive: Archive, labels: Mapping[str, str | None]) -> list[Metadata]:
+    runs, found = archive.listing(labels).runs, standings(archive.observations(labels))
+    return [_preview_row(runs[key], label, _annotation(found[key])) for key, label in labels.items()]
+
+
+def _preview_row(run: Run, label: str | None, annotation: Annotation | None) -> Metadata:
+    findings = annotation.rubric.findings if annotation else []
+    return {
+        "run": run.session_id[:8],
+        "reviewed": "{}#{}".format(*run.pull) if run.pull else run.repo_slug or "",
+        "outcome": label or "no label",
+        "findings": len(findings),
+        "first finding": findings[0].title if findings else "",
+    }
 
 
 def _look(look: Look) -> Metadata:

@@ -1,6 +1,6 @@
 """The assets that are partitioned by session, and `sync`, which runs them for any scattered set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import partial
 
@@ -10,6 +10,7 @@ from pydantic import Field
 from daydream_assets.annotation.judge import Judge
 from daydream_assets.annotation.stage import annotate
 from daydream_assets.annotation.sweep import Sweep, judge_for
+from daydream_assets.archive import Archive
 from daydream_assets.defs.deployment.instance import register_sessions
 from daydream_assets.defs.deployment.sites import at_site, session_partitions_name
 from daydream_assets.defs.internals import SessionPartitions, range_held
@@ -22,6 +23,7 @@ from daydream_assets.labeling.person import record_label
 from daydream_assets.options import SweepOptions
 
 GROUP = "review_corpus"
+LAST_LABEL = "daydream/last_label"  # a tag: how far `sync` has reported people's labels
 SESSION = SessionPartitions(name=session_partitions_name())
 # Dagster takes a range only if every asset in the run has this policy, unpartitioned ones too.
 corpus_asset = partial(dg.asset, group_name=GROUP, backfill_policy=dg.BackfillPolicy.single_run())
@@ -61,21 +63,12 @@ def sync(
         harvester, opened.session_ids() if config.sessions is None else config.sessions, judge_for(judge.options())
     ).run()
     _report_judge(context, sweep.judge)
-    # An event costs more than the work on a session, so the untouched ones get none.
-    touched = {*sweep.harvested.asked, *sweep.annotated.changed, *sweep.errors, *(config.sessions or ())}
-    reported = sorted(touched.intersection(keys).difference(sweep.harvested.unreached))
-    stages = {
-        "harvest": metadata.of_harvest(sweep.harvested),
-        "annotation": metadata.of_annotation(sweep.annotated, sweep.errors),
-        "label": metadata.of_label(opened, reported),
-        "training_record": metadata.of_training_record(opened, reported),
-    }
-    for stage, by_session in stages.items():
-        asset = at_site(dg.AssetKey(stage))
-        for key in (key for key in reported if key in by_session):
-            yield dg.AssetMaterialization(asset, partition=key, metadata=by_session[key])
+    last_label = _last_label_reported(context.instance)
+    labelled = opened.people_labelled_since(last_label)
+    yield from _touched_sessions(opened, sweep, {*labelled, *(config.sessions or ())}, keys)
     _report_trouble(context, sweep.harvested)
-    yield dg.MaterializeResult(metadata=metadata.of_counts(sweep.counts()))
+    tags = {LAST_LABEL: str(max(labelled.values(), default=last_label))}
+    yield dg.MaterializeResult(metadata=metadata.of_counts(sweep.counts()), tags=tags)
 
 
 @session_asset(deps=[sync])
@@ -96,11 +89,18 @@ def harvest(
 
 @session_asset(deps=[harvest])
 def annotation(context: dg.AssetExecutionContext, archive: ArchiveResource, judge: JudgeResource) -> None:
-    """The automatic outcome and the reward, appended to the archive's index when they change."""
+    """The automatic outcome and the reward, appended to the archive when they change."""
     reader = judge_for(judge.options())
-    annotated = annotate(archive.open(), context.partition_keys, reader)
+    opened = archive.open()
+    annotated = annotate(opened, context.partition_keys, reader)
     _report_judge(context, reader)
-    _describe(context, metadata.of_annotation(annotated, annotated.errors))
+    outcomes = metadata.of_annotation(annotated, annotated.errors, annotated.annotations)
+    _describe(context, outcomes)
+    # Others change with these, as when a new run takes over an older one's threads.
+    registered = context.instance.get_dynamic_partitions(session_partitions_name())
+    others = sorted(set(annotated.changed).intersection(registered).difference(context.partition_keys))
+    for event in _materializations({"annotation": outcomes, "label": metadata.of_label(opened, others)}, others):
+        context.log_event(event)
 
 
 @session_asset(deps=[annotation])
@@ -120,6 +120,36 @@ def label(context: dg.AssetExecutionContext, config: LabelConfig, archive: Archi
 def training_record(context: dg.AssetExecutionContext, archive: ArchiveResource) -> None:
     """The costly part of the session's record (context, review and spans), kept ready for builds."""
     _describe(context, metadata.of_training_record(archive.open(), context.partition_keys))
+
+
+def _touched_sessions(
+    archive: Archive, sweep: Sweep, also: set[str], registered: set[str]
+) -> Iterator[dg.AssetMaterialization]:
+    """An event costs more than the work on a session, so the untouched ones get none."""
+    touched = {*sweep.harvested.asked, *sweep.annotated.changed, *sweep.errors, *also}
+    sessions = sorted(touched.intersection(registered).difference(sweep.harvested.unreached))
+    stages = {
+        "harvest": metadata.of_harvest(sweep.harvested),
+        "annotation": metadata.of_annotation(sweep.annotated, sweep.errors, sessions),
+        "label": metadata.of_label(archive, sessions),
+        "training_record": metadata.of_training_record(archive, sessions),
+    }
+    return _materializations(stages, sessions)
+
+
+def _materializations(
+    stages: Mapping[str, metadata.BySession], sessions: Sequence[str]
+) -> Iterator[dg.AssetMaterialization]:
+    for stage, by_session in stages.items():
+        asset = at_site(dg.AssetKey(stage))
+        for key in (key for key in sessions if key in by_session):
+            yield dg.AssetMaterialization(asset, partition=key, metadata=by_session[key])
+
+
+def _last_label_reported(instance: dg.DagsterInstance) -> int:
+    event = instance.get_latest_materialization_event(at_site(sync.key))
+    made = event.asset_materialization if event else None
+    return int((made.tags or {}).get(LAST_LABEL, 0)) if made else 0
 
 
 def _describe(context: dg.AssetExecutionContext, by_session: metadata.BySession) -> None:

@@ -1,6 +1,7 @@
 """The asset graph, on real instances."""
 
 import json
+import shlex
 import shutil
 
 import dagster as dg
@@ -8,16 +9,14 @@ import pytest
 
 from daydream_assets.archive import arrivals
 from daydream_assets.definitions import defs
-from daydream_assets.defs.internals import RANGE_END, RANGE_START
 from daydream_assets.defs.reviews import sensor
 from daydream_assets.defs.reviews.automation import refresh_every_six_hours
 from daydream_assets.defs.reviews.sensor import new_runs_and_labels
 from daydream_assets.defs.settings import settings_path
 from daydream_assets.demo.stories import answered, populate
+from tests.corpus.defs.launching import STAGES, materialize, shown
 from tests.corpus.team import read_jsonl
 from tests.corpus.test_faults import SPENT
-
-STAGES = ["harvest", "annotation", "label", "training_record"]
 
 
 @pytest.fixture
@@ -28,26 +27,9 @@ def truth(team, world):
 
 
 @pytest.fixture
-def instance(team, truth):
-    home = team.run("ui", "--print-home", "--gh-spacing-sec", 0).out.strip()
-    with dg.DagsterInstance.from_config(home) as made:
-        yield made
-
-
-def materialize(instance, assets, keys=None, *, check=True, resources=None, **config):
-    return defs.resolve_implicit_global_asset_job_def().execute_in_process(
-        instance=instance,
-        asset_selection=[dg.AssetKey(name) for name in assets],
-        tags={RANGE_START: keys[0], RANGE_END: keys[-1]} if keys else None,
-        run_config={"ops": {op: {"config": values} for op, values in config.items()}, "resources": resources or {}},
-        raise_on_error=check,
-    )
-
-
-def shown(instance, asset, key=None):
-    wanted = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[key] if key else None)
-    (record,) = instance.fetch_materializations(wanted, limit=1).records
-    return {name: entry.value for name, entry in record.asset_materialization.metadata.items()}
+def instance(truth, instance):
+    """Made once the archive has its runs."""
+    return instance
 
 
 def checks(result):
@@ -122,8 +104,8 @@ def test_each_stage_shows_its_part(team, truth, instance):
         "state": "merged",
         "threads": 2,
     }
-    assert shown(instance, "annotation", key).keys() == {"outcome", "why", "reward"}
-    assert shown(instance, "label", key) == {"outcome": "accepted", "decided_by": "pull request"}
+    assert shown(instance, "annotation", key).keys() == {"outcome", "why", "findings", "reward", "reward in detail"}
+    assert shown(instance, "label", key).items() >= {"outcome": "accepted", "decided_by": "pull request"}.items()
     assert shown(instance, "training_record", key).items() >= {("stack", "python"), ("spans", 5)}
 
 
@@ -132,7 +114,7 @@ def test_a_persons_label_is_for_one_session(team, truth, instance):
     assert not materialize(instance, ["label"], keys, check=False, label={"outcome": "rejected"}).success
     materialize(instance, ["label"], keys[:1], label={"outcome": "unknown"})
     assert team.sql("SELECT session_id, source FROM label_observations") == [{"session_id": keys[0], "source": "human"}]
-    assert shown(instance, "label", keys[0]) == {"outcome": "unknown", "decided_by": "person"}
+    assert shown(instance, "label", keys[0]).items() >= {"outcome": "unknown", "decided_by": "person"}.items()
 
 
 def test_sync_reports_only_what_it_touched(truth, instance):
@@ -173,14 +155,14 @@ def test_build_options_and_resources_come_from_the_launchpad(team, truth, instan
     assert list(checks(result).values()) == [True] * 4
 
 
-def test_lineage_refuses_a_changed_file_and_follows_no_empty_build(team, truth, instance):
+def test_lineage_refuses_a_changed_file_and_follows_no_empty_build(team, truth, instance, home):
     materialize(instance, ["sync", "corpus"])
-    with (team.root / "data/daydream.jsonl").open("a") as file:
+    with (home / "corpus/daydream.jsonl").open("a") as file:
         file.write("{}\n")
     assert not materialize(instance, ["lineage"], check=False).success
     for options in ({"label": ["unknown"]}, {"dry_run": True}, {"emit_schema_only": True}):
         materialize(instance, ["corpus", "lineage"], corpus=options)
-        assert not (team.root / "data/lineage.json").exists()
+        assert not (home / "corpus/lineage.json").exists()
 
 
 @pytest.mark.parametrize(
@@ -191,9 +173,9 @@ def test_lineage_refuses_a_changed_file_and_follows_no_empty_build(team, truth, 
         ("no_outcome_after_as_of", {"outcome_label": "accepted"}),
     ],
 )
-def test_each_check_fails_on_its_own_fault(team, truth, instance, check, change):
+def test_each_check_fails_on_its_own_fault(truth, instance, home, check, change):
     materialize(instance, ["sync", "corpus"], corpus={"include_all_labels": True, "as_of": "2026-02-01"})
-    path = team.root / "data/daydream.jsonl"
+    path = home / "corpus/daydream.jsonl"
     path.write_text(json.dumps(read_jsonl(path)[0] | change) + "\n")
     only = dg.AssetSelection.checks_for_assets("corpus")
     result = dg.materialize(
@@ -314,6 +296,9 @@ def test_the_demo_needs_no_network_and_keeps_labels_when_run_again(team, github)
     corpus = team.root / "try it/corpus/daydream.jsonl"
     records = read_jsonl(corpus)
     assert ("daydream ui --home 'try it/dagster'" in first.out, "not_harvested" in first.out) == (True, False)
+    suggested = shlex.split(first.out.partition("daydream corpus explain")[2].splitlines()[0])
+    assert team.run("corpus", "explain", *suggested, "--json").json["in_default_corpus"]
+    assert "/locations/daydream_assets.definitions/jobs/refresh" in first.out
     team.run("corpus", "label", records[0]["session_id"], "--outcome", "rejected", "--archive-dir", "try it/archive")
     assert team.run("demo", "--dir", "try it").status == 0
     assert (read_jsonl(corpus), github.authorizations) == (records[1:], [])

@@ -1,7 +1,5 @@
 """The demo's run through Dagster."""
 
-from pathlib import Path
-
 import dagster as dg
 
 from daydream_assets.archive import Archive
@@ -13,21 +11,15 @@ from daydream_assets.defs.reviews.corpus import last_build
 from daydream_assets.defs.reviews.sessions import GROUP
 
 
-def materialize_everything(instance: dg.DagsterInstance, archive: Archive, out: Path) -> Lineage | None:
+def materialize_everything(instance: dg.DagsterInstance, archive: Archive) -> Lineage | None:
     """`sync` too, with nothing to do: the UI warns before each launch below an asset that has never run."""
     keys = register_sessions(instance, archive)
-    config: dict[str, object] = {
-        "sync": {"sessions": []},
-        "corpus": {"out": str(out)},
-        "export": {"out": str(out.with_name("export"))},
-        "report": {"out": str(out.with_name("report.html"))},
-    }
     result = defs.resolve_implicit_global_asset_job_def().execute_in_process(
         instance=instance,
         asset_selection=list(defs.resolve_asset_graph().asset_keys_for_group(GROUP)),
         tags={RANGE_START: keys[0], RANGE_END: keys[-1]},
         run_config={
-            "ops": {step: {"config": values} for step, values in config.items()},
+            "ops": {"sync": {"config": {"sessions": []}}},
             "loggers": {"console": {"config": {"log_level": "ERROR"}}},
         },
     )
