@@ -54,7 +54,7 @@ class Labels:
             return ours.people_labelled_since(position)
 
     def save_links(self, changes: Mapping[str, Columns]) -> None:
-        self.create()
+        self._bring_level()
         with writing(self.path) as ours:
             _save_links(ours, changes)
         self._index.update_runs(changes)
