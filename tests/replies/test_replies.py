@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daydream_assets.annotation.replies import side_of
+from daydream_assets.annotation.replies import read_reply, side_of
 from daydream_assets.annotation.replies.model import WEIGHTS_FILE
-from tests.replies.examples import development_examples, written_examples
-from tests.replies.figures import figures_of
+from experiments.replies.examples import development_examples, written_examples
+from experiments.replies.figures import side_figures
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,10 @@ from tests.replies.figures import figures_of
         "Danke, ist korrigiert.",
         "已修复",
         "修正しました",
+        "Fixed in 4d1c0aa. The old check was intentional, but never ran. Nothing else needs it, so no change there.",
+        "Thanks for the review. Addressed in commit `4d1c0aa`: it is not needed unless the cache is already warm.",
+        "Sure, will add one.",
+        "Bounds check added.",
     ],
 )
 def test_agreement(reply: str) -> None:
@@ -47,6 +51,16 @@ def test_agreement(reply: str) -> None:
         "Thanks, but this is by design.",
         "C'est un faux positif.",
         "这是误报",
+        "It is only set on the first request.",
+        "@coderabbitai this only runs in the test suite",
+        "The slug is already validated in the controller.",
+        "We never send an empty batch here.",
+        "Not applicable: the table has no such column.",
+        "Declining: it would double the number of queries.",
+        "Keeping as is because the importer reads this name.",
+        "Leaving as is, it's easier to follow.",
+        "The orders table has a unique index on it.",
+        "**False positive.** The pool owns the socket. I added a comment that says so.",
     ],
 )
 def test_dispute(reply: str) -> None:
@@ -63,7 +77,6 @@ def test_dispute(reply: str) -> None:
         "Not resolved yet.",
         "I'll look into it.",
         "Added @robin as a reviewer.",
-        "It is only set on the first request.",
         "This will remove the row and then notify the owner.",
         "Tested on the staging cluster.",
         "Lorem ipsum dolor sit amet.",
@@ -87,6 +100,9 @@ def test_no_side(reply: str) -> None:
         ("Removed rows are kept for a week.", "agree"),
         ("Sorry, wrong variable.", "dispute"),
         ("Yeah, no.", "agree"),
+        ("That was deliberate, but I see why it confuses. Changed it.", "dispute"),
+        ("No, we don't use it. Removing.", "dispute"),
+        ("The handler now checks the owner first.", "dispute"),
         ("Wrapped by the caller in a transaction.", "agree"),
     ],
 )
@@ -134,16 +150,18 @@ def test_any_text_can_be_read(reply: str) -> None:
 
 
 def test_the_weights_still_fit_the_features() -> None:
-    figures = figures_of((side_of(example.text), example.stance) for example in written_examples())
+    figures = side_figures([(read_reply(example.text), example.stance) for example in written_examples()])
     assert figures.right >= 0.98 * figures.taken
-    assert figures.right >= 0.75 * figures.sided
+    assert figures.right >= 0.75 * figures.labelled
     assert WEIGHTS_FILE.stat().st_size < 150_000
 
 
 def test_replies_that_were_not_trained_on_meet_the_targets() -> None:
-    figures = figures_of((side_of(example.text), example.stance) for example in development_examples())
+    # A neutral fact answers a question. Without the comment, it cannot be told from a fact that rebuts a finding.
+    examples = [example for example in development_examples() if example.stance != "statement"]
+    figures = side_figures([(read_reply(example.text), example.stance) for example in examples])
     assert figures.right >= 0.95 * figures.taken
-    assert figures.right >= 0.6 * figures.sided
+    assert figures.right >= 0.7 * figures.labelled
 
 
 def test_reading_needs_no_numeric_library() -> None:

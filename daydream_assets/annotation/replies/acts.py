@@ -15,7 +15,7 @@ _CAN = {"base": "offer"}
 _DOING = {"ing": "acting"}
 # By the words that lead up to a verb, from its subject or the start of the clause: the cue that each form gives.
 _CUES: dict[str, dict[str, str]] = {
-    "": _DID | _DOING,
+    "": _DID | _DOING | {"base": "imperative"},
     "i": {"past": "recounted"},
     **dict.fromkeys(("have", "i have", "we have"), _DID),
     **dict.fromkeys(("i will", "let me"), _WILL | {"unlisted": "maybe_promise"}),
@@ -25,6 +25,7 @@ _CUES: dict[str, dict[str, str]] = {
     **dict.fromkeys(("i am", "will be", "i will be", "i will try", "ended up", "i ended up"), _DOING),
 }
 _LONGEST_FRAME = 20
+_PASSIVE = word_set("is are was were be gets get not never already always it automatically properly")
 
 
 def acts_in(clause: Clause) -> dict[int, str]:
@@ -36,6 +37,8 @@ def acts_in(clause: Clause) -> dict[int, str]:
             continue
         if (cue := _cue_of(word, frame)) and not _describes(clause, position):
             acts[position] = cue
+        elif _reports_a_change(clause, position):
+            acts[position] = "changed"
         frame = word if word in ("i", "we") else f"{frame} {word}".lstrip()[:_LONGEST_FRAME]
     return acts
 
@@ -53,6 +56,14 @@ def _describes(clause: Clause, position: int) -> bool:
     if first in ("by", "when"):
         return not second.endswith(("ing", "_commit_", "_link_"))
     return second in ("is", "are") and first not in ("it", "this", "that", "there", "as", "_code_")
+
+
+def _reports_a_change(clause: Clause, position: int) -> bool:
+    """As in "Null check added" and "All calls have been wrapped", but not "It is removed"."""
+    if not clause[position].endswith("ed") or "past" not in _verb_forms().get(clause[position], ()):
+        return False
+    ends_a_headline = 0 < position == len(clause) - 1 < 4 and not _PASSIVE.intersection(clause)
+    return ends_a_headline or clause[position - 2 : position] in (("has", "been"), ("have", "been"))
 
 
 @cache

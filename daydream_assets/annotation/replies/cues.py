@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from daydream_assets.annotation.replies.acts import acts_in
-from daydream_assets.annotation.replies.sentences import Clause, word_set
+from daydream_assets.annotation.replies.sentences import Clause, Sentence, word_set
 
 _NEGATORS = word_set("not never nothing neither nor hardly nicht kein keine pas não non niet nie не 不 没 未")
 _NEGATION_REACH = 3
@@ -22,6 +23,13 @@ _LEAD_INS = word_set(
     "this that it is was a very totally right sure sorry went ahead 👍 ist habe ich está ya já è ho"
 )
 _UNSPACED = re.compile(r"[\u3040-\ud7af]+")
+_QUESTION_WORDS = word_set("is are was were do does did has have can could should would why what how which where ¿")
+
+
+class Cue(NamedTuple):
+    name: str  # a heading of `phrases.txt`, or a kind of act
+    use: str  # `asked`, `negated`, `hedged`, `opening` (of its clause) or `inside`
+    sentence: int  # counted from the first that is more than a greeting
 
 
 class _Node:
@@ -30,8 +38,29 @@ class _Node:
         self.following: dict[str, _Node] = {}
 
 
-def cues_in(clause: Clause) -> Iterator[tuple[str, str]]:
-    """Each cue with its use: `negated`, `hedged`, `opening` or `inside`."""
+def cues_of(sentences: list[Sentence]) -> list[Cue]:
+    cues, number = [], 0
+    for sentence in sentences:
+        found = [Cue(name, use, number) for name, use in _cues_in_sentence(sentence)]
+        cues += found
+        number += bool(number) or not _is_greeting(sentence, found)
+    return cues
+
+
+def _is_greeting(sentence: Sentence, cues: list[Cue]) -> bool:
+    """As "Thanks for the review." and "Acknowledged.", which come before the answer."""
+    return len(sentence.clauses[-1]) <= 5 and bool(cues) and all(cue.name in ("thanks", "assent") for cue in cues)
+
+
+def _cues_in_sentence(sentence: Sentence) -> Iterator[tuple[str, str]]:
+    clauses, is_question = sentence
+    for place, clause in enumerate(clauses, start=1):
+        # "Fixed, can you look again?" states its first clause.
+        asks = is_question and (place > 1 or len(clauses) == 1 or clause[0] in _QUESTION_WORDS)
+        yield from ((cue, "asked" if asks else use) for cue, use in _cues_in_clause(clause))
+
+
+def _cues_in_clause(clause: Clause) -> Iterator[tuple[str, str]]:
     root, acts = _phrase_tree(), acts_in(clause)
     position, opening, hedged, negated_until = 0, True, False, -1
     while position < len(clause):

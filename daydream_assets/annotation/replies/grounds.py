@@ -1,4 +1,4 @@
-"""What a reply must say before the model may give it a side.
+"""What a reply must say, and must not say, before the model may give it a side.
 
 A linear model adds up weak hints until it is sure, and cannot see that a reply pulls both ways.
 """
@@ -20,16 +20,26 @@ _HINT_OF_ACTION = _said("now commit acting acted maybe_promise") | {"<first mayb
 _REMOVAL = frozenset({"remove", "removed", "removing", "delete", "deleted", "drop", "dropped"})
 _REFUSAL = _said("reject refuse intended dispute_abroad")
 _OBJECTION = _said("objects") | {"<opening wrong>", "<first declining>"}
-_FIRST_OBJECTION = frozenset({"<first objects>", "<first unneeded>", "<first wrong>"})
-_BRIEF = frozenset({"<terse>", "<short>"})
+_FIRST_OBJECTION = frozenset({"<first objects>", "<first unneeded>", "<first wrong>", "<first declining>"})
 _FACT = _said("harmless already elsewhere backfires")
 _ANSWER = _said("is_used only denies no") | {"is $", "does $"}  # the last two as in "Yes, it does."
-_DOUBT = _said("undecided undecided_abroad housekeeping") | {"<some questions>", "<only questions>"}
+_UNSURE_OF_REFUSAL = _said("undecided_abroad housekeeping") | {"<only questions>"}
+_UNSURE = _UNSURE_OF_REFUSAL | _said("undecided")
+_DOUBT = _UNSURE | {"<some questions>"}
+_WAVERING = _said("offer yields proposes partial alarm")
+_MAY_BE_A_FIX = _FIX | _said("edited changed acted acting now commit maybe_promise") | {"<first maybe_acted>"}
+_NO_STATEMENT = _DOUBT | _WAVERING | _said("later pointer request") | {"<first imperative>"}
 
 
 def grounds_of(features: Set[str]) -> list[str]:
     """The strongest ground for each side, if there is one."""
+    if "<says partial>" in features and features & _REFUSAL:
+        return []
     return [ground for ground in (_ground_to_agree(features), _ground_to_dispute(features)) if ground]
+
+
+def may_be_statement(features: Set[str]) -> bool:
+    return not features & (_NO_STATEMENT | _AGREEMENT | _MAY_BE_A_FIX | {"<first assent>"})
 
 
 def _ground_to_agree(features: Set[str]) -> str | None:
@@ -44,15 +54,14 @@ def _ground_to_agree(features: Set[str]) -> str | None:
         return "<may agree>" if features & (_EDIT | _said("own_up")) else None
     if features & _AGREEMENT:
         return None if features >= {"<says undecided>", "<some questions>"} else "<agrees>"
-    if features & (_DOUBT | _FACT):
+    if features & _DOUBT:
         return None
-    if features & _ASSENT and features & (_HINT_OF_ACTION | _said("offer ought thanks")):
-        return "<agrees>"
-    if features & _ASSENT and "<terse>" in features:  # a longer "Yes, ..." often just answers a question
-        return None if features & _ANSWER else "<agrees>"
-    if features & _HINT_OF_ACTION and "<long>" not in features:
-        return "<may agree>"
-    return None
+    if features & _ASSENT and not features & _FACT:
+        if features & (_HINT_OF_ACTION | _said("offer ought thanks")):
+            return "<agrees>"
+        if "<terse>" in features:  # a longer "Yes, ..." often just answers a question
+            return None if features & _ANSWER else "<agrees>"
+    return "<may agree>" if features & (_HINT_OF_ACTION | _EDIT) else None
 
 
 def _acts(features: Set[str]) -> bool:
@@ -65,31 +74,29 @@ def _acts(features: Set[str]) -> bool:
 
 
 def _ground_to_dispute(features: Set[str]) -> str | None:
-    if features & _ACTION or features >= {"<opening wrong>", "sorry"}:  # "Sorry, wrong import" owns up
+    if features & (_FIX | _said("own_up")) or features >= {"<opening wrong>", "sorry"}:  # "Sorry, wrong import"
         return None
-    if features & (_AGREEMENT | _ASSENT) and "<says contrast>" not in features:
-        # "Yes, it is never used" confirms a finding; "Yes, on purpose" does not.
-        return "<refuses>" if "<says intended>" in features else None
-    if features & _REFUSAL:
-        return None if features & _DOUBT and not features & _BRIEF else "<refuses>"
-    if features & (_AGREEMENT | _DOUBT | _said("alarm ought")):  # a fact can also confirm the finding
+    if features & _AGREEMENT and "<says contrast>" not in features:  # "Agreed, it is never used"
         return None
-    # The longer a reply, the likelier that such words are part of an answer or a plan.
-    if _objects(features) and (features & _BRIEF or (features & _FIRST_OBJECTION and "<long>" not in features)):
-        return "<refuses>"
-    return "<may dispute>" if features & _FACT and features & _BRIEF else None
+    if features & _said("edited changed acting") and features & _REMOVAL:  # "We don't need it. Removing."
+        return None
+    if features & _said("edited changed") and "<says contrast>" in features:  # "Deliberate, but I see. Changed it."
+        return None
+    if features & _REFUSAL or (features & _FIRST_OBJECTION and _objects(features)):
+        return None if features & _UNSURE_OF_REFUSAL else "<refuses>"
+    return _ground_to_infer_dispute(features)
+
+
+def _ground_to_infer_dispute(features: Set[str]) -> str | None:
+    """Most disputes only state a fact. So does a reply that describes its fix, or confirms the finding."""
+    if features & (_UNSURE | _WAVERING | _said("edited changed now") | {"<opening acted>"}):
+        return None
+    if "<first assent>" in features and "<says contrast>" not in features:  # "Yes, it is never used"
+        return None
+    return "<may dispute at length>" if "<long>" in features else "<may dispute>"
 
 
 def _objects(features: Set[str]) -> bool:
     # "Not needed" can speak of the suggestion, or of the code that it would remove.
     unneeded = "<says unneeded>" in features and not features & (_REMOVAL | _said("now"))
     return unneeded or bool(features & _OBJECTION)
-
-
-def is_plain(side: str, features: Set[str]) -> bool:
-    return "<agrees>" in features if side == "agree" else bool(features & _REFUSAL)
-
-
-def may_be_statement(features: Set[str]) -> bool:
-    gives_way = _AGREEMENT | _ASSENT | _ACTION | _HINT_OF_ACTION | _said("offer ought thanks alarm")
-    return bool(features) and "<terse>" not in features and not features & (gives_way | _DOUBT | {"_link_"})
