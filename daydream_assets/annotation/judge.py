@@ -75,7 +75,7 @@ def _prompt(case: Case) -> str:
             {"number": number, "writer": writer, "text": anonymous(redact_code(reply.body).text)}, ensure_ascii=False
         )
 
-    finding = f"{case.thread.path}: {case.thread.title}\n\n{case.thread.text}"
+    finding = f"{case.thread.path}: {case.thread.finding.title}\n\n{case.thread.finding.text}"
     replies = "\n".join(entry(number, reply) for number, reply in enumerate(case.replies, 1))
     return prompts.fill(PROMPT, finding=without_logins(finding, filter(None, people)), replies=replies)
 

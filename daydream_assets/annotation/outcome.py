@@ -7,9 +7,10 @@ from typing import NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from daydream_assets.annotation.fixes import fix_landed, hunks_by_finding
+from daydream_assets.annotation.fixes import all_landed, fixes_by_finding, hunks_of, parts_of_fix
 from daydream_assets.annotation.judgements import Case, Judgements
-from daydream_assets.annotation.threads import Decision, Reading, decide, peoples_replies, read_replies, unanimous
+from daydream_assets.annotation.people import peoples_replies
+from daydream_assets.annotation.threads import Code, Decision, Reading, decide, read_replies, unanimous
 from daydream_assets.annotation.values import (
     Annotation,
     CommentResolution,
@@ -24,7 +25,7 @@ from daydream_assets.annotation.values import (
 )
 from daydream_assets.archive.findings import Finding, others, place
 from daydream_assets.harvest.claims import Review, own_threads
-from daydream_assets.harvest.evidence import Commits, Evidence, PullRequest, Thread
+from daydream_assets.harvest.evidence import Commits, EditFate, Evidence, PullRequest, Thread, ThreadFate
 
 
 class Posted(NamedTuple):
@@ -53,23 +54,24 @@ def assess(
     threads = own_threads(review, rivals, pull.threads) if pull else []
     findings, unposted = _match(threads, review.findings)
     posted = _decide_each(findings, unposted, threads, evidence, pull, judgements) if pull else []
-    ruling = _ruling(posted, evidence)
+    ruling = _ruling(posted, evidence, review.findings)
     rubric = Rubric(
         posterior_source="pr_review" if posted else "none" if evidence.hidden else "local_branch",
         pr_merge=Merge(True, pull.closed_at.isoformat())
         if pull and pull.state == "merged" and pull.closed_at
         else Merge(),
-        fix_applied=_fix_applied(commits),
+        fix_applied=_fix_applied(commits, review.findings),
         comment_resolution=_resolution(posted),
         local_commit_applied=None if posted else _local_commit(ruling.label),
         per_finding_outcomes=[each.decision.outcome for each in posted if each.decision.outcome],
         reason=ruling.reason,
         findings=[_outcome(each.finding, each) for each in posted] + [_outcome(each, None) for each in unposted],
-        pull_request=PullLink(pull.repository, pull.number, pull.url) if pull else None,
+        pull_request=PullLink(pull.repository, pull.number, pull.url, pull.title) if pull else None,
+        reviewed_commit=commits.reviewed or review.run.head,
     )
     if ruling.blind and earlier and earlier.label and (not pull or earlier.has_posterior == bool(posted)):
         return replace(earlier, reward=reward)  # what cannot be seen now does not undo what was seen
-    times = [pull.closed_at if pull else None, *(each.decision.at for each in posted)]
+    times = [pull.closed_at if pull else None, *(reply.created_at for each in posted if (reply := each.decision.reply))]
     return Annotation(
         label=ruling.label,
         pr_state=pull.state if pull else None,
@@ -89,7 +91,7 @@ def _match(threads: Sequence[Thread], archived: Sequence[Finding]) -> tuple[list
 
 
 def _findings_of(thread: Thread, archived: Sequence[Finding]) -> list[Finding]:
-    fingerprint, where = thread.fingerprint, place(thread.path, thread.title)
+    fingerprint, where = thread.fingerprint, place(thread.path, thread.finding.title)
     same = [each for each in archived if fingerprint and each.fingerprint == fingerprint]
     return same or [each for each in archived if each.place == where]
 
@@ -105,62 +107,80 @@ def _decide_each(
     findings = [found or _as_finding(thread) for found, thread in zip(matched, threads, strict=True)]
     # Unposted findings compete for hunks too, or their fixes would be credited to a posted neighbour.
     neighbours = others(unposted, [each for each, found in zip(findings, matched, strict=True) if not found])
-    hunks = hunks_by_finding([*findings, *neighbours], evidence.commits.hunks if evidence.commits else [])
+    commits = evidence.commits or Commits()
+    fixes = fixes_by_finding([*findings, *neighbours], commits.edits)
     posted = []
-    for finding, found, thread, own_hunks in zip(findings, matched, threads, hunks, strict=False):
+    for finding, found, thread, fix in zip(findings, matched, threads, fixes, strict=False):
         case = Case(thread, peoples_replies(thread, pull, private=evidence.private))
         reading = read_replies(case, judgements, closed=pull.state != "open")
-        posted.append(
-            Posted(finding, bool(found), thread, reading, decide(thread, reading, pull, fix_landed(own_hunks)))
-        )
+        decision = decide(thread, reading, pull, _code(thread, fix, commits, pull))
+        posted.append(Posted(finding, bool(found), thread, reading, decision))
     return posted
 
 
+def _code(thread: Thread, fix: Sequence[EditFate], commits: Commits, pull: PullRequest) -> Code:
+    fate = commits.threads.get(thread.opening.url)
+    if commits.reviewed and pull.state != "merged":
+        return Code(False, ThreadFate())  # Daydream made the change itself, and nobody took it
+    if fate and fate.suggestion_landed:
+        return Code(True, fate)
+    return Code(all_landed(fix) if fix or fate else None, fate or ThreadFate())
+
+
 def _as_finding(thread: Thread) -> Finding:
+    title, text, severity, *_ = thread.finding
     return Finding(
-        path=thread.path, line=thread.line, title=thread.title, body=thread.text, fingerprint=thread.fingerprint
+        path=thread.path, line=thread.line, title=title, body=text, severity=severity, fingerprint=thread.fingerprint
     )
 
 
-def _ruling(posted: Sequence[Posted], evidence: Evidence) -> Ruling:
+def _ruling(posted: Sequence[Posted], evidence: Evidence, findings: Sequence[Finding]) -> Ruling:
     if evidence.hidden:
         return Ruling(None, f"GitHub shows nothing for it in {evidence.hidden}", blind=True)
     if evidence.pull and evidence.pull.state == "open":
         return Ruling(None, "its pull request is still open")
     if not posted:
-        return _ruling_by_commits(evidence.commits)
-    outcomes = [each.decision.outcome for each in posted if each.decision.outcome]
-    if len(outcomes) < len(posted) and not (outcomes and unanimous(outcomes) == "contested"):
-        return Ruling(None, "the commits that would show whether its fix landed are gone", blind=True)
+        return _ruling_by_commits(evidence.commits or Commits(), findings, evidence.pull)
+    in_time = [each.decision for each in posted if each.decision.evidence != "too_late"]
+    outcomes = [each.outcome for each in in_time if each.outcome]
+    if not in_time:
+        return Ruling(None, "its findings came after the pull request closed")
+    if len(outcomes) < len(in_time) and not (outcomes and unanimous(outcomes) == "contested"):
+        return Ruling(None, "the commits that would show what became of its findings are gone", blind=True)
     tally = ", ".join(f"{count} {label}" for label, count in sorted(Counter(outcomes).items()))
     return Ruling(unanimous(outcomes), f"of its posted findings, {tally}")
 
 
-def _ruling_by_commits(commits: Commits | None) -> Ruling:
-    if commits is None or not commits.hunks:
+def _ruling_by_commits(commits: Commits, findings: Sequence[Finding], pull: PullRequest | None) -> Ruling:
+    if not commits.edits:
         return Ruling(None, "nothing was posted, and there is no fix or no repository to look in", blind=True)
-    landed = fix_landed(commits.hunks)
     if commits.later == []:
         return Ruling(None, "nothing was posted, and no commit has followed the review")
-    if landed:
+    if commits.reviewed and pull and pull.state != "merged":
+        return Ruling(None, "nothing was posted, and the pull request with Daydream's own fix was closed unmerged")
+    fates = {all_landed(part) for part in parts_of_fix(findings, commits.edits)}
+    if fates == {True}:
         return Ruling("accepted", "nothing was posted, and its fix landed in later commits")
-    if landed is None or commits.later is None:
+    if fates >= {True, False}:
+        return Ruling("contested", "nothing was posted, and later commits took the fixes of only some findings")
+    if None in fates or commits.later is None:
         return Ruling(None, "nothing was posted, and the commits that followed cannot be seen", blind=True)
     return Ruling("rejected", "nothing was posted, and later commits left its fix out")
 
 
-def _fix_applied(commits: Commits) -> FixApplied:
-    landed = fix_landed(commits.hunks) if commits.hunks else None
+def _fix_applied(commits: Commits, findings: Sequence[Finding]) -> FixApplied:
+    hunks = hunks_of(commits.edits)
+    landed = all_landed(edit for part in parts_of_fix(findings, commits.edits) for edit in part) if hunks else None
     return FixApplied(
         verdict="unknown" if landed is None else "applied" if landed else "not_applied",
-        hunks_applied=sum(bool(hunk.landed) for hunk in commits.hunks),
-        hunks_total=len(commits.hunks),
-        window_commits=(commits.later or []) if commits.hunks else [],
+        hunks_applied=sum(bool(all_landed(hunk)) for hunk in hunks),
+        hunks_total=len(hunks),
+        window_commits=(commits.later or []) if hunks else [],
     )
 
 
 def _local_commit(label: Label | None) -> LocalCommit:
-    return LocalCommit("unknown" if label is None else "applied" if label == "accepted" else "rejected")
+    return LocalCommit("applied" if label == "accepted" else "rejected" if label == "rejected" else "unknown")
 
 
 def _resolution(posted: Sequence[Posted]) -> CommentResolution:
@@ -186,7 +206,8 @@ def _outcome(finding: Finding, posted: Posted | None) -> FindingOutcome:
         verdict=finding.verdict,
         outcome=posted.decision.outcome if posted else "not_posted",
         evidence=posted.decision.evidence if posted else "not_posted",
-        url=posted.decision.url if posted else None,
+        url=(posted.decision.reply or posted.thread.opening).url if posted else None,
+        comment_url=posted.thread.opening.url if posted else None,
         undecided_replies=len(posted.reading.replies) - len(posted.reading.stances) if posted else 0,
         judgement=(posted.reading.judgement if posted else None) or UNSET,
     )

@@ -54,7 +54,7 @@ def annotate(
     """Other runs change too when these bear on them: through their prior, a shared pull request or a licence."""
     with open_store(archive) as store, archive.lock(unless=dry_run):
         runs, stored = archive.listing().runs, _stored(archive)
-        known = _known_repositories(store, stored)
+        known = _known_repositories(archive, stored)
         judgements = Judgements(_stored_judgements(stored), judge.backend if judge else None)
         assessor = _Assessor(archive, store, runs, stored, known, judgements)
         assessed, errors = assessor.assess(sessions, progress)
@@ -81,9 +81,9 @@ def _stored_judgements(stored: Mapping[str, Stored]) -> Iterator[Judgement]:
     return (finding.judgement for finding in findings if isinstance(finding.judgement, Judgement))
 
 
-def _known_repositories(store: Store, stored: Mapping[str, Stored]) -> Repositories:
+def _known_repositories(archive: Archive, stored: Mapping[str, Stored]) -> Repositories:
     in_index = [(each.observed_at, facts) for each in stored.values() for facts in each.annotation.rubric.repositories]
-    return Repositories([*in_index, *((seen.looked_at, seen.facts) for seen in store.repositories.all().values())])
+    return Repositories.of(archive, in_index)
 
 
 def _with_shared_parts(
@@ -166,11 +166,15 @@ class _Assessor:
         if evidence is None:
             raise DamagedRun("it has no evidence yet: harvest it first")
         earlier = stored.annotation if stored else None
-        return assess(Review.read(run, folder), rivals, evidence, _reward(run, folder), earlier, self._judgements)
+        return assess(self._review(run, folder), rivals, evidence, _reward(run, folder), earlier, self._judgements)
+
+    def _review(self, run: Run, folder: RunFolder) -> Review:
+        look = self._looks.get(run.session_id)
+        return Review.read(run, folder, look.reviewed if look else None)
 
     def _rival(self, run: Run) -> Review:
         try:
-            return Review.read(run, self._archive.folder(run))
+            return self._review(run, self._archive.folder(run))
         except DamagedRun:
             return Review(run, [])
 

@@ -4,74 +4,75 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from daydream_assets.annotation.changes import answers
 from daydream_assets.annotation.judgements import Case, Judgements
-from daydream_assets.annotation.replies import Side, side_of
+from daydream_assets.annotation.people import others_among
+from daydream_assets.annotation.replies import Side, read_reply
 from daydream_assets.annotation.values import EvidenceKind, Judgement, Label
-from daydream_assets.harvest.evidence import Comment, PullRequest, Thread, is_daydreams
+from daydream_assets.harvest.evidence import Comment, PullRequest, Thread, ThreadFate
 
 
 class Stance(NamedTuple):
     reply: Comment
     side: Side
+    plain: bool
     judged: bool
 
 
 class Reading(NamedTuple):
     replies: Sequence[Comment]
     stances: list[Stance]  # of those that take a side
+    ends_on_statement: bool
     judgement: Judgement | None
+
+
+class Code(NamedTuple):
+    """What git shows of a finding."""
+
+    fix_landed: bool | None  # None when the commits that would tell are gone
+    fate: ThreadFate
 
 
 class Decision(NamedTuple):
     outcome: Label | None
     evidence: EvidenceKind
-    url: str
-    at: datetime | None = None  # when the deciding reply was written
-
-
-def peoples_replies(thread: Thread, pull: PullRequest, *, private: bool) -> list[Comment]:
-    def passer_by(reply: Comment) -> bool:
-        known = reply.author is not None and reply.author in (pull.author, thread.opening.author)
-        return not private and reply.association == "NONE" and not known
-
-    return [reply for reply in thread.replies if not (reply.by_bot or is_daydreams(reply.body) or passer_by(reply))]
+    reply: Comment | None = None  # the one that decided
 
 
 def read_replies(case: Case, judgements: Judgements, *, closed: bool) -> Reading:
     """The rules go first. A judgement speaks only for the replies that they leave undecided."""
-    by_rules = [side_of(reply.body) for reply in case.replies]
-    judgement = judgements.of(case, needed=closed) if None in by_rules else None
-    by_judge = judgement.sides if judgement else by_rules
+    by_rules = [read_reply(reply.body) for reply in case.replies]
+    sides = [each.side for each in by_rules]
+    judgement = judgements.of(case, needed=closed) if None in sides else None
     stances = [
-        Stance(reply, side, judged=ruled is None)
-        for reply, ruled, judged in zip(case.replies, by_rules, by_judge, strict=True)
-        if (side := ruled or judged)
+        Stance(reply, side, ruled.plain, judged=ruled.side is None)
+        for reply, ruled, judged in zip(case.replies, by_rules, judgement.sides if judgement else sides, strict=True)
+        if (side := ruled.side or judged)
     ]
-    return Reading(case.replies, stances, judgement)
+    return Reading(case.replies, stances, bool(by_rules) and by_rules[-1].statement, judgement)
 
 
-def decide(thread: Thread, reading: Reading, pull: PullRequest, fix_landed: bool | None) -> Decision:
-    """`fix_landed` is None when the commits that would tell are gone."""
-    url = thread.opening.url
+def decide(thread: Thread, reading: Reading, pull: PullRequest, code: Code) -> Decision:
     if pull.state == "open":
-        return Decision(None, "still_open", url)
-    if reading.stances:
-        return _by_replies(reading.stances)
-    if fix_landed:
-        return Decision("accepted", "fix_landed", url)
-    if fix_landed is None:
-        return Decision(None, "commits_gone", url)
-    if bool(thread.thumbs_up) != bool(thread.thumbs_down):
-        return Decision("accepted" if thread.thumbs_up else "rejected", "reaction", url)
-    if thread.resolved and thread.outdated and not reading.replies:
-        return Decision("accepted", "resolved", url)
-    if pull.state == "merged":
-        return Decision("contested", "merged_unanswered", url)
-    return Decision("rejected", "closed_unmerged", url)
+        return Decision(None, "still_open")
+    # A dispute that was only inferred is weaker than the fix itself.
+    if stances := [each for each in reading.stances if each.plain or each.side == "agree" or not code.fix_landed]:
+        return _by_replies(stances)
+    if _after(thread.opening.created_at, pull.closed_at):
+        return Decision(None, "too_late")
+    if code.fix_landed:
+        return Decision("accepted", "fix_landed")
+    if code.fix_landed is None:
+        return Decision(None, "commits_gone")
+    return _by_reactions(thread) or _by_code(thread, reading, pull, code.fate)
 
 
 def unanimous(labels: Sequence[Label]) -> Label:
     return labels[0] if len(set(labels)) == 1 else "contested"
+
+
+def _after(moment: datetime, other: datetime | None) -> bool:
+    return other is not None and moment > other
 
 
 def _by_replies(stances: Sequence[Stance]) -> Decision:
@@ -79,5 +80,21 @@ def _by_replies(stances: Sequence[Stance]) -> Decision:
     last_words = {each.reply.author or n: each for n, each in enumerate(stances)}.values()
     deciding = max((each.reply for each in last_words), key=lambda reply: reply.created_at)
     outcome = unanimous(["accepted" if each.side == "agree" else "rejected" for each in last_words])
-    evidence: EvidenceKind = "judged_reply" if any(each.judged for each in last_words) else "reply"
-    return Decision(outcome, evidence, deciding.url, deciding.created_at)
+    return Decision(outcome, "judged_reply" if any(each.judged for each in last_words) else "reply", deciding)
+
+
+def _by_reactions(thread: Thread) -> Decision | None:
+    up, down = (bool(others_among(logins, thread)) for logins in (thread.thumbs_up, thread.thumbs_down))
+    return Decision("accepted" if up else "rejected", "reaction") if up != down else None
+
+
+def _by_code(thread: Thread, reading: Reading, pull: PullRequest, fate: ThreadFate) -> Decision:
+    if fate.edit and thread.resolved and others_among([thread.resolved_by], thread) and not reading.replies:
+        return Decision("accepted", "resolved")
+    if fate.edit and answers(fate.edit, thread.finding):
+        return Decision("accepted", "change_matches")
+    if pull.state != "merged":
+        return Decision("rejected", "closed_unmerged")
+    if fate.file_unchanged and reading.ends_on_statement:
+        return Decision("rejected", "answered_unchanged", reading.replies[-1])
+    return Decision("contested", "lines_changed" if fate.edit else "merged_unanswered")

@@ -12,15 +12,19 @@ from daydream_assets.archive.rows import OUR_LABELER
 from daydream_assets.harvest.evidence import Repository
 from daydream_assets.times import parse_time, utc
 
-LABELER_VERSION = f"{OUR_LABELER}1"  # raise it with any change to how an outcome is decided, replies included
+LABELER_VERSION = f"{OUR_LABELER}2"  # raise it with any change to how an outcome is decided, replies included
 Label = Literal["accepted", "contested", "rejected"]
 FixVerdict = Literal["applied", "not_applied", "unknown"]
 EvidenceKind = Literal[
     "reply",
     "judged_reply",
+    "too_late",
     "fix_landed",
     "reaction",
     "resolved",
+    "change_matches",
+    "answered_unchanged",
+    "lines_changed",
     "merged_unanswered",
     "closed_unmerged",
     "still_open",
@@ -32,11 +36,15 @@ EVIDENCE: dict[EvidenceKind, str] = {
     "judged_reply": "by people's replies, model-labelled",
     "fix_landed": "its fix landed",
     "reaction": "by people's reactions",
-    "resolved": "the thread was resolved and the code changed",
+    "resolved": "its lines changed, and a person resolved the thread",
+    "change_matches": "its lines changed, in the words of the finding",
+    "answered_unchanged": "a person answered it, and the file was merged unchanged",
+    "lines_changed": "its lines changed, with no clear answer",
+    "too_late": "it was made after the pull request closed",
     "merged_unanswered": "merged with no clear answer",
     "closed_unmerged": "closed unmerged with no clear answer",
     "still_open": "the pull request is still open",
-    "commits_gone": "the commits that would show its fix are gone",
+    "commits_gone": "the commits that would show what became of it are gone",
     "not_posted": "it has no thread, and does not vote",
 }
 _sorted_json = msgspec.json.Encoder(order="sorted").encode
@@ -61,7 +69,8 @@ class FindingOutcome(Struct, kw_only=True, gc=False):
     verdict: str | None
     outcome: Label | Literal["not_posted"] | None
     evidence: EvidenceKind
-    url: str | None
+    url: str | None  # of the evidence
+    comment_url: str | None = None  # of the finding itself
     undecided_replies: int = 0
     judgement: Judgement | UnsetType = UNSET
 
@@ -70,6 +79,7 @@ class PullLink(Struct, gc=False):
     repository: str
     number: int
     url: str
+    title: str = ""
 
 
 class Merge(Struct, gc=False):
@@ -105,6 +115,7 @@ class Rubric(Struct, kw_only=True, gc=False):
     findings: list[FindingOutcome]
     pull_request: PullLink | None
     repositories: list[Repository] = []
+    reviewed_commit: str | None = None
 
 
 class Reward(Struct, kw_only=True, gc=False):

@@ -38,7 +38,7 @@ def finding_lines(annotation: "Annotation", threads: "Mapping[str, Thread] | Non
         yield ""
         yield from map(_laid_out, wording.finding_lines(finding))
         if thread := (threads or {}).get(finding.url or ""):
-            said = [thread.text, *(f"{reply.author or 'ghost'}: {reply.body}" for reply in thread.replies)]
+            said = [thread.finding.text, *(f"{reply.author or 'ghost'}: {reply.body}" for reply in thread.replies)]
             yield from (textwrap.indent(text, "    | ") for text in said)
 
 

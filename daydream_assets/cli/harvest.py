@@ -59,7 +59,7 @@ def _run_until_interrupted(sweep: "Sweep") -> bool:
 
 def _report(sweep: "Sweep", *, as_json: bool) -> None:
     note_failures(sweep.errors)
-    for remark in (*sweep.harvested.visibility_hint(), *(sweep.judge.remarks() if sweep.judge else ())):
+    for remark in (*sweep.harvested.notices(), *(sweep.judge.remarks() if sweep.judge else ())):
         say(remark)
     if sweep.harvested.stopped:
         say(f"The sweep stopped early and kept what it had done: {sweep.harvested.stopped}.")

@@ -26,7 +26,9 @@ class SampleRepository:
         self.objects = MemoryObjectStore()
         self.commit(MAIN, None, {"README.md": f"# {facts.name}\n"}, created)
 
-    def commit(self, ref: str, parent: str | None, files: Mapping[str, str | None], when: datetime) -> str:
+    def commit(
+        self, ref: str, parent: str | None, files: Mapping[str, str | None], when: datetime, message: str = ""
+    ) -> str:
         """A file whose text is None is deleted."""
         tree = Tree()
         self.objects.add_object(tree)
@@ -38,7 +40,7 @@ class SampleRepository:
         commit.author = commit.committer = b"Sample <sample@example.com>"
         commit.author_time = commit.commit_time = int(when.timestamp())
         commit.author_timezone = commit.commit_timezone = 0
-        commit.message = f"Update {', '.join(files)}".encode()
+        commit.message = (message or f"Update {', '.join(files)}").encode()
         self.objects.add_object(commit)
         self.refs[ref] = commit.id.decode()
         return self.refs[ref]

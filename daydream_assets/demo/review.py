@@ -10,7 +10,8 @@ from typing import Any, Self
 
 from daydream_assets.demo.repository import MAIN, SampleRepository
 from daydream_assets.demo.scenes import Flaw, Scene, scenes
-from daydream_assets.harvest.evidence import FOOTER, Comment, PullRequest, Thread
+from daydream_assets.harvest.evidence import Comment, PullRequest, Thread
+from daydream_assets.reviewers import FOOTER
 
 AUTHOR, MAINTAINER, POSTER = "sample-author", "sample-maintainer", "daydream-review"
 STEP = timedelta(minutes=7)
@@ -57,6 +58,9 @@ class SampleReview:
             repository=slug,
             number=self.number,
             url=f"{self.origin}/{slug}/pull/{self.number}",
+            title=self.scene.branch.replace("-", " ").capitalize(),
+            branch=self.branch,
+            base_branch="main",
             state="open",
             author=AUTHOR,
             created_at=self.clock,
@@ -89,10 +93,10 @@ class SampleReview:
     def fix(self, *findings: int) -> Self:
         return self.push({self.path: self.scene.fixed(self.scene.findings[n] for n in findings)})
 
-    def push(self, files: Mapping[str, str | None]) -> Self:
+    def push(self, files: Mapping[str, str | None], message: str = "") -> Self:
         self.clock += STEP
         self.files |= files
-        self.commits.append(self.repository.commit(self.ref, self.commits[-1], files, self.clock))
+        self.commits.append(self.repository.commit(self.ref, self.commits[-1], files, self.clock, message))
         if self.number in self.repository.recorded.pulls:
             self.pull.head = self.commits[-1]
         return self

@@ -16,11 +16,12 @@ class Review(NamedTuple):
     run: Run
     findings: Sequence[Finding]
     found_nothing: bool = False  # as against a run that did not list its findings
+    reviewed: str | None = None  # the commit, where it is not the run's own
 
     @classmethod
-    def read(cls, run: Run, folder: RunFolder) -> "Review":
+    def read(cls, run: Run, folder: RunFolder, reviewed: str | None = None) -> "Review":
         findings = folder.findings()
-        return cls(run, findings, not findings and (folder.has(FINDINGS) or folder.has(ITEMS)))
+        return cls(run, findings, not findings and (folder.has(FINDINGS) or folder.has(ITEMS)), reviewed)
 
 
 def claim(review: Review, thread: Thread) -> tuple[bool, bool, bool]:
@@ -28,10 +29,10 @@ def claim(review: Review, thread: Thread) -> tuple[bool, bool, bool]:
     fingerprint, fingerprints = thread.fingerprint, {each.fingerprint for each in review.findings} - {None}
     if review.found_nothing or (fingerprint and fingerprints and fingerprint not in fingerprints):
         return False, False, False
-    where = place(thread.path, thread.title)
+    where = place(thread.path, thread.finding.title)
     return (
         fingerprint in fingerprints,
-        thread.commit is not None and thread.commit == review.run.head,
+        thread.commit is not None and thread.commit == (review.reviewed or review.run.head),
         any(each.place == where for each in review.findings),
     )
 

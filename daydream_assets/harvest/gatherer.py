@@ -1,7 +1,7 @@
 """Gathers the evidence for a batch of runs: their repositories, then their pull requests, then their commits."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -10,20 +10,22 @@ from typing import TypeVar
 from daydream_assets.archive import Run
 from daydream_assets.archive.patches import Hunk
 from daydream_assets.errors import DamagedRun, DaydreamError
-from daydream_assets.harvest.claims import Review, claim
+from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import (
     Candidate,
     Commits,
     CouldNotLook,
     Evidence,
     NoToken,
-    PullRequest,
     Repository,
 )
 from daydream_assets.harvest.git.inspection import Question
 from daydream_assets.harvest.git.remotes import Questions, Remotes, inspect_checkout
 from daydream_assets.harvest.github.source import Found, GitHubSource
+from daydream_assets.harvest.linking import branch_to_try, choose, worth_reading
+from daydream_assets.harvest.repositories import Repositories, SeenRepository
 from daydream_assets.slugs import is_slug, parse_remote, slug_key
+from daydream_assets.times import now
 
 T = TypeVar("T")
 REPOSITORIES_AT_ONCE = 6
@@ -36,6 +38,7 @@ class Inquiry:
 
     review: Review
     hunks: list[Hunk]
+    change: Callable[[], list[Hunk]] = list  # what was reviewed, read only if need be
     evidence: Evidence = field(default_factory=Evidence)
     slugs: list[str] = field(default_factory=list)  # its repository's names on GitHub
     candidates: list[Candidate] = field(default_factory=list)
@@ -46,8 +49,9 @@ class Inquiry:
         return self.review.run
 
     @property
-    def hunks_to_find(self) -> list[Hunk]:
-        return [] if self.evidence.pull and self.evidence.pull.state == "open" else self.hunks
+    def question(self) -> Question:
+        pull = self.evidence.pull
+        return Question(self.run, [] if pull and pull.state == "open" else self.hunks, pull, self.change)
 
     def take(self, found: Found[T]) -> T | None:
         if isinstance(found, CouldNotLook):
@@ -60,14 +64,27 @@ class Gatherer:
     def __init__(self, github: GitHubSource, remotes: Remotes) -> None:
         self._github, self._remotes = github, remotes
         self.repositories: dict[str, Found[Repository]] = {}
+        self._known = Repositories([])
         self.tokenless = 0  # runs that were read from their checkout alone, for want of a token
 
     def gather(self, inquiries: Sequence[Inquiry]) -> None:
-        steps = (self._name_repositories, self._look_up_repositories, self._find_candidates, self._read_pulls)
-        for step in steps:
+        steps = (self._name_repositories, self._look_up_repositories, self._find_by_commit, self._find_by_branch)
+        for step in (*steps, self._read_pulls):
             step([each for each in inquiries if not each.failure])
         self._read_checkouts([each for each in inquiries if not each.run.pull and not each.evidence.pull])
         self._read_remotes([each for each in inquiries if not each.failure and _needs_commits(each)])
+
+    def look_up(self, slugs: Collection[str]) -> None:
+        """Those repositories and all that they were forked from, each once."""
+        wanted = set(slugs)
+        while wanted := wanted - self.repositories.keys():
+            self.repositories |= self._github.repositories(sorted(wanted))
+            wanted = {each.parent for each in self.found if each.parent}
+            self._known = Repositories(SeenRepository(each, now()) for each in self.found)
+
+    @property
+    def found(self) -> list[Repository]:
+        return [each for each in self.repositories.values() if isinstance(each, Repository)]
 
     def _name_repositories(self, inquiries: Sequence[Inquiry]) -> None:
         for inquiry in inquiries:
@@ -77,31 +94,31 @@ class Gatherer:
                 inquiry.failure = _naming_fault(run)
 
     def _look_up_repositories(self, inquiries: Sequence[Inquiry]) -> None:
-        wanted = {slug for each in inquiries for slug in each.slugs}
-        while wanted := wanted - self.repositories.keys():
-            self.repositories |= self._github.repositories(sorted(wanted))
-            wanted = {
-                each.parent for each in self.repositories.values() if isinstance(each, Repository) and each.parent
-            }
+        self.look_up({slug for each in inquiries for slug in each.slugs})
         for inquiry in inquiries:
             family = self._family(inquiry)
             inquiry.evidence.hidden = inquiry.slugs[0] if inquiry.slugs and not family and not inquiry.failure else None
 
     def _family(self, inquiry: Inquiry) -> list[Repository]:
         """The run's repositories that can be seen, and those that they were forked from."""
-        slugs, family = list(inquiry.slugs), []
-        for slug in slugs:
-            if repository := inquiry.take(self.repositories[slug]):
-                family.append(repository)
-                slugs += [repository.parent] if repository.parent and repository.parent not in slugs else []
-        return family
+        family = self._known.family(inquiry.slugs)
+        for slug in (*inquiry.slugs, *(each.parent for each in family if each.parent)):
+            inquiry.take(self.repositories[slug])
+        return list({each.name: each for each in family}.values())
 
-    def _find_candidates(self, inquiries: Sequence[Inquiry]) -> None:
+    def _find_by_commit(self, inquiries: Sequence[Inquiry]) -> None:
         unlinked = [(each, head) for each in inquiries if not each.run.pull and (head := each.run.head)]
         places = [(each, (repository.name, head)) for each, head in unlinked for repository in self._family(each)]
-        found = self._github.candidates(list(dict.fromkeys(commit for _, commit in places)))
-        for inquiry, commit in places:
-            inquiry.candidates += inquiry.take(found[commit]) or []
+        _add_candidates(places, self._github.pulls_with_commit(list(dict.fromkeys(key for _, key in places))))
+
+    def _find_by_branch(self, inquiries: Sequence[Inquiry]) -> None:
+        places = [
+            (each, (repository.name, branch, each.run.head))
+            for each in inquiries
+            if not each.run.pull and each.run.head and (branch := branch_to_try(each.run, each.candidates))
+            for repository in self._family(each)
+        ]
+        _add_candidates(places, self._github.pulls_from_branch(list(dict.fromkeys(key for _, key in places))))
 
     def _read_pulls(self, inquiries: Sequence[Inquiry]) -> None:
         linked = [(each, key) for each in inquiries if (key := each.run.pull)]
@@ -112,7 +129,7 @@ class Gatherer:
             inquiry.evidence.hidden = None if inquiry.evidence.pull else key[0]
         for inquiry in inquiries:
             seen = [(each, pull) for each in inquiry.candidates if (pull := inquiry.take(pulls[each.key]))]
-            pull = inquiry.evidence.pull = inquiry.evidence.pull or _choose(inquiry.review, seen)
+            pull = inquiry.evidence.pull = inquiry.evidence.pull or choose(inquiry.review, seen)
             home = (each for each in self._family(inquiry) if pull and each.name == pull.repository)
             inquiry.evidence.private = any(each.private for each in home)
 
@@ -144,6 +161,11 @@ class Gatherer:
         )
 
 
+def _add_candidates(places: Sequence[tuple[Inquiry, T]], found: Mapping[T, Found[list[Candidate]]]) -> None:
+    for inquiry, key in places:
+        inquiry.candidates += [each for each in inquiry.take(found[key]) or () if worth_reading(inquiry.run, each)]
+
+
 def _naming_fault(run: Run) -> DamagedRun | None:
     for name in (run.pr_repo, run.repo_slug):
         if name and not is_slug(slug_key(name)):
@@ -153,22 +175,11 @@ def _naming_fault(run: Run) -> DamagedRun | None:
     return None
 
 
-def _choose(review: Review, seen: Sequence[tuple[Candidate, PullRequest]]) -> PullRequest | None:
-    """Of those that contain the reviewed commit, the one with this run's threads, else the earliest."""
-    containing = [
-        pull for each, pull in seen if each.has_commit or any(t.commit == review.run.head for t in pull.threads)
-    ]
-    containing.sort(key=lambda pull: (pull.created_at, pull.number))
-    return max(
-        containing, key=lambda pull: max((claim(review, t) for t in pull.threads), default=(False,) * 3), default=None
-    )
-
-
 def _needs_commits(inquiry: Inquiry) -> bool:
     pull, commits = inquiry.evidence.pull, inquiry.evidence.commits
     if inquiry.evidence.hidden or not (pull or inquiry.run.head) or (commits and commits.later is not None):
         return False
-    return not inquiry.run.base_sha or bool(inquiry.hunks_to_find)
+    return not inquiry.run.base_sha or bool(inquiry.question.fix or inquiry.question.threads)
 
 
 def _http_remote(inquiry: Inquiry) -> str | None:
@@ -185,7 +196,7 @@ def _grouped(inquiries: Iterable[Inquiry], key: Callable[[Inquiry], str | None])
 
 
 def _questions(inquiries: Sequence[Inquiry]) -> Questions:
-    return {each.run.session_id: Question(each.run, each.hunks_to_find, each.evidence.pull) for each in inquiries}
+    return {each.run.session_id: each.question for each in inquiries}
 
 
 def _record(group: Sequence[Inquiry], place: str, inspect: Callable[[str, Questions], dict[str, Commits]]) -> None:

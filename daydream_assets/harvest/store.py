@@ -10,7 +10,6 @@ from msgspec import Struct
 from daydream_assets.archive import Archive
 from daydream_assets.cache import CacheTable, again_if_cache_cleared, digest, open_cache
 from daydream_assets.harvest.evidence import Evidence, PullKey
-from daydream_assets.harvest.sightings import SeenRepository
 
 
 class Look(Struct, kw_only=True, gc=False):
@@ -25,6 +24,9 @@ class Look(Struct, kw_only=True, gc=False):
     threads: int
     hidden: str | None
     base_sha: str | None
+    updated_at: datetime | None = None  # of the pull request, by GitHub's clock
+    reviewed: str | None = None  # the commit, where it is not the run's own
+    accounts: list[str] = []
 
 
 class Store:
@@ -32,7 +34,7 @@ class Store:
         self.db = db
         self.looks = CacheTable(db, "looks", Look)
         self.evidence = CacheTable(db, "evidence", Evidence)
-        self.repositories = CacheTable(db, "repositories", SeenRepository)
+        self.listed_until = CacheTable(db, "listed_until", datetime)  # the newest update seen in each repository
         # Evidence follows an archive that moves. Progress does not, since a copy has its own.
         self.suffix = digest(str(archive.root))
         self.swept = CacheTable(

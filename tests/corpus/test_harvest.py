@@ -87,7 +87,7 @@ def test_a_clone_is_fetched_before_use_and_holds_no_token(team, world):
 
 
 def test_a_checkout_is_only_read_and_needs_no_token(team, world, github, monkeypatch):
-    local = world.review(manifest={"git": {"source_path": str(team.root / "checkouts/acme/shop")}}).fix(0)
+    local = world.review(manifest={"git": {"source_path": str(team.root / "checkouts/acme/shop")}}).fix(0, 1)
     nowhere = world.review(manifest={"git": dict.fromkeys(("remote_url", "source_path", "repo_slug"), "[REDACTED]")})
     on_github = answered(world.review(), True).merge()
     github.publish()
@@ -177,10 +177,10 @@ def test_a_moved_archive_goes_on_with_its_stale_paths(team, world, github):
     populate(world, ["acme/shop"], runs=2, seed=1)
     team.harvest()
     records = team.build()
-    github.authorizations.clear()
+    github.pulls_read.clear()
     moved = team.archive.rename(team.root / "moved")
     assert team.harvest("--archive-dir", moved, publish=False)["skipped"] == 2
-    assert (team.build("--archive-dir", moved), github.authorizations) == (records, [])
+    assert (team.build("--archive-dir", moved), github.pulls_read) == (records, [])
 
 
 def test_an_index_with_more_and_fewer_columns(team, world):

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from msgspec.structs import replace
 
-from daydream_assets.demo.review import AUTHOR, MAINTAINER
+from daydream_assets.demo.review import AUTHOR, MAINTAINER, POSTER
 from daydream_assets.demo.scenes import Flaw, Scene
 from daydream_assets.demo.stories import answered, populate
 from daydream_assets.harvest.evidence import Comment, Thread
@@ -14,6 +14,7 @@ from daydream_assets.times import now
 from tests.standin.graph import DRAFT
 
 YES, NO, ASKS = "Good catch, fixed.", "False positive, the caller checks this.", "What do you mean here?"
+STATES, IMPLIES = "The dashboard sends a numeric id.", "The caller already validates this, so it can never be empty."
 FOOTER = "<sub>🧙 Posted by [daydream v0.9.1](https://example.com)</sub>"
 
 
@@ -21,6 +22,15 @@ def marked(review, **fields):
     for name, value in fields.items():
         setattr(review.threads[0], name, value)
     return review
+
+
+def resolved(review, by=AUTHOR):
+    return marked(review, resolved=True, resolved_by=by)
+
+
+def edited(review, text="sql = f"):
+    """On the finding's own line, but not as Daydream would have."""
+    return review.push({review.path: review.scene.text.replace("query = f", text)})
 
 
 def posted_by_a_person(review):
@@ -66,13 +76,25 @@ FINDING = {
     "thumbs up": (lambda r: marked(r, thumbs_up=["bo"]), "accepted", "reaction"),
     "thumbs down": (lambda r: marked(r, thumbs_down=["bo"], thumbs_up=["ci[bot]"]), "rejected", "reaction"),
     "both thumbs": (lambda r: marked(r, thumbs_up=["al"], thumbs_down=["bo"]), "contested", "merged_unanswered"),
-    "resolved and outdated": (lambda r: marked(r, resolved=True, outdated=True), "accepted", "resolved"),
-    "only resolved": (lambda r: marked(r, resolved=True), "contested", "merged_unanswered"),
-    "resolved with a question": (
-        lambda r: marked(r, resolved=True, outdated=True).reply(0, ASKS),
+    "only resolved": (lambda r: resolved(r), "contested", "merged_unanswered"),
+    "changed and resolved": (lambda r: resolved(edited(r)), "accepted", "resolved"),
+    "resolved with a question": (lambda r: resolved(edited(r)).reply(0, ASKS), "contested", "lines_changed"),
+    "resolved by nobody": (lambda r: resolved(edited(r), None), "contested", "lines_changed"),
+    "resolved by its own bot": (lambda r: resolved(edited(r), POSTER), "contested", "lines_changed"),
+    "resolved by another bot": (lambda r: resolved(edited(r), "Copilot"), "contested", "lines_changed"),
+    "respaced and resolved": (lambda r: resolved(edited(r, "query  =  f")), "contested", "merged_unanswered"),
+    "deleted and resolved": (lambda r: resolved(r.push({r.path: None})), "contested", "merged_unanswered"),
+    "changed silently": (lambda r: edited(r), "contested", "lines_changed"),
+    "changed in its words": (lambda r: edited(r, "statement = quote_parameter + f"), "accepted", "change_matches"),
+    "answered and unchanged": (lambda r: r.reply(0, STATES), "rejected", "answered_unchanged"),
+    "asked about and unchanged": (lambda r: r.reply(0, ASKS), "contested", "merged_unanswered"),
+    "answered, and changed elsewhere": (
+        lambda r: r.reply(0, STATES).push({r.path: r.scene.text + "more()\n"}),
         "contested",
         "merged_unanswered",
     ),
+    "an inferred dispute and a fix": (lambda r: r.reply(0, IMPLIES).fix(0), "accepted", "fix_landed"),
+    "an approver from outside": (lambda r: r.reply(0, NO, MAINTAINER, association="NONE"), "rejected", "reply"),
 }
 
 
@@ -91,7 +113,7 @@ def test_a_finding_is_decided_by_its_strongest_evidence(team, world, happens, la
 def test_every_story_gets_its_label_once_in_few_requests(team, world, github):
     truth = populate(world, ["acme/shop", "acme/warehouse"], runs=120, seed=3)
     assert team.harvest()["annotated"] == 120
-    assert len(github.queries) <= 6
+    assert len(github.queries) <= 7
     assert team.harvest()["skipped"] == 120
     assert team.labels() == truth
 
@@ -106,7 +128,7 @@ def test_an_observation_has_the_agreed_form(team, world):
     assert row["rubric"]["pr_merge"] == {"merged": True, "merged_at": row["valid_at"]}
     assert row["rubric"]["comment_resolution"] == {"total": 2, "replied": 2, "unresolved": 0}
     assert row["rubric"]["fix_applied"] == {
-        "verdict": "applied",
+        "verdict": "not_applied",
         "hunks_applied": 1,
         "hunks_total": 2,
         "window_commits": review.commits[1:],
@@ -231,7 +253,8 @@ def test_a_run_on_a_merge_commit_is_not_linked_to_that_pull_request(team, world)
 @pytest.mark.parametrize(
     ("happens", "label"),
     [
-        (lambda r: r.fix(0), "accepted"),
+        (lambda r: r.fix(0, 1), "accepted"),
+        (lambda r: r.fix(0), "contested"),
         (lambda r: r.push({"NOTES.md": "done\n"}), "rejected"),
         (lambda r: r, None),
         (lambda r: r.open_pull().fix(0, 1).merge(), "accepted"),
@@ -263,7 +286,7 @@ DELETION = Scene(
     [
         (lambda r: r.fix(0), "accepted"),
         (lambda r: r.push({r.path: DELETION.text.replace("debug()\n", "")}), "rejected"),
-        (lambda r: r.push({r.path: None}), "accepted"),
+        (lambda r: r.push({r.path: None}), "rejected"),
         (lambda r: r.push({r.path: None, "tasks/run.py": DELETION.text}), "rejected"),
         (lambda r: r.push({r.path: None, "tasks/größe.py": DELETION.text + "more()\n"}), "rejected"),
         (lambda r: r.push({r.path: None, "tasks/run.py": DELETION.text + "more()\n", "b.py": "x\n"}), "rejected"),
@@ -354,13 +377,13 @@ def test_a_rewritten_branch_never_rejects(team, world):
     assert [team.latest(each)["label"] for each in (fixed, reused)] == ["accepted", None]
 
 
-def test_a_week_after_closing_only_refresh_looks_again(team, world, github):
+def test_a_week_after_closing_only_refresh_sees_what_does_not_update_a_pull_request(team, world, github):
     old, recent = (world.review().open_pull().post(0).merge() for _ in range(2))
     recent.pull.closed_at = now() - timedelta(days=2)
     team.harvest()
     github.pulls_read.clear()
     for review in (old, recent):
-        review.reply(0, YES)
+        review.threads[0].thumbs_up.append("bo")
     team.harvest()
     assert github.pulls_read == [("acme/shop", recent.number)]
     assert [team.latest(each)["label"] for each in (old, recent)] == ["contested", "accepted"]

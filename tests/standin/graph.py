@@ -4,7 +4,10 @@ from functools import lru_cache
 
 import graphql
 
+from daydream_assets.harvest.github.recording import last_update
+
 CONNECTIONS = (
+    "Repository",
     "PullRequest",
     "PullRequestCommit",
     "Review",
@@ -15,7 +18,13 @@ CONNECTIONS = (
 PAGED = "(first: Int, after: String)"
 SCHEMA = graphql.build_schema(
     f"""
-    type Query {{ repository(owner: String!, name: String!): Repository, node(id: ID!): Node }}
+    type Query {{
+      repository(owner: String!, name: String!): Repository, repositoryOwner(login: String!): RepositoryOwner
+      node(id: ID!): Node
+    }}
+    enum Word {{ UPDATED_AT DESC OWNER }}
+    input Order {{ field: Word!, direction: Word! }}
+    type RepositoryOwner {{ repositories(first: Int, after: String, ownerAffiliations: [Word]): RepositoryConnection! }}
     interface Node {{ id: ID! }}
     interface Actor {{ login: String! }}
     interface GitObject {{ oid: String! }}
@@ -27,18 +36,21 @@ SCHEMA = graphql.build_schema(
     type Repository {{
       nameWithOwner: String!, isPrivate: Boolean!, licenseInfo: License, parent: Repository
       pullRequest(number: Int!): PullRequest, object(oid: String): GitObject
+      pullRequests(first: Int, after: String, headRefName: String, orderBy: Order!): PullRequestConnection!
     }}
     type Commit implements GitObject {{ oid: String!, associatedPullRequests{PAGED}: PullRequestConnection }}
     type PullRequestCommit {{ commit: Commit! }}
-    type Review {{ state: String!, author: Actor }}
+    type Review {{ state: String!, author: Actor, commit: Commit }}
     type PullRequest implements Node {{
       id: ID!, number: Int!, url: String!, state: String!, createdAt: String!, closedAt: String, mergedAt: String
+      title: String!, updatedAt: String!, headRefName: String, baseRefName: String
       headRefOid: String!, baseRefOid: String!, mergeCommit: Commit, repository: Repository!, author: Actor
       commits{PAGED}: PullRequestCommitConnection!, reviews{PAGED}: ReviewConnection
       reviewThreads{PAGED}: PullRequestReviewThreadConnection!
     }}
     type PullRequestReviewThread implements Node {{
-      id: ID!, path: String!, line: Int, originalLine: Int, isResolved: Boolean!, isOutdated: Boolean!
+      id: ID!, path: String!, line: Int, originalLine: Int, isResolved: Boolean!, resolvedBy: User
+      originalStartLine: Int, diffSide: String!, startDiffSide: String
       comments{PAGED}: PullRequestReviewCommentConnection!
     }}
     type PullRequestReviewComment implements Node {{
@@ -63,7 +75,7 @@ def _document(query):
 
 
 def paged(items, make):
-    def page(_, first, after=None):
+    def page(_, first, after=None, **options):
         assert 1 <= first <= 100
         start = int(after or 0)
         info = {"hasNextPage": start + first < len(items), "endCursor": str(start + first)}
@@ -83,6 +95,14 @@ def stamp(moment):
     return moment and moment.strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def reviews(pull):
+    """As on GitHub, each reply comes in a review of its own."""
+    approved = pull.approved_commit and {"oid": pull.approved_commit}
+    approvals = [{"state": "APPROVED", "author": actor(login), "commit": approved} for login in pull.reviewers]
+    replies = (reply for thread in pull.threads for reply in thread.replies if DRAFT not in reply.body)
+    return approvals + [{"state": "COMMENTED", "author": actor(each.author, each.by_bot)} for each in replies]
+
+
 class Graph:
     def __init__(self, repositories):
         self.repositories = repositories
@@ -93,6 +113,7 @@ class Graph:
         if errors:
             return {"errors": [error.formatted for error in errors]}
         root = {"repository": lambda _, owner, name: self.repository(f"{owner}/{name}"), "node": self.node}
+        root["repositoryOwner"] = self.owner
         result = graphql.execute_sync(SCHEMA, document, root)
         kinds = ({"type": "NOT_FOUND"} if isinstance(e.original_error, NotFound) else {} for e in result.errors or ())
         errors = [error.formatted | kind for error, kind in zip(result.errors or (), kinds, strict=True)]
@@ -109,7 +130,19 @@ class Graph:
             "parent": facts.parent and {"nameWithOwner": facts.parent},
             "pullRequest": lambda _, number: self.pull(slug.lower(), number, first_page=True),
             "object": lambda _, oid: self.commit(slug.lower(), oid),
+            "pullRequests": lambda info, **options: self.listed(slug.lower(), options.get("headRefName"))(
+                info, **options
+            ),
         }
+
+    def owner(self, _, login):
+        slugs = [slug for slug, recorded in self.repositories.items() if recorded and slug.startswith(f"{login}/")]
+        return {"repositories": paged(slugs, self.repository)} if slugs else None
+
+    def listed(self, slug, branch):
+        recorded = self.repositories[slug]
+        numbers = [each.number for each in recorded.listed() if branch in (None, recorded.pulls[each.number].branch)]
+        return paged(numbers, lambda n: self.pull(slug, n))
 
     def node(self, _, id):
         slug, *place = id.split(":")
@@ -118,6 +151,7 @@ class Graph:
     def commit(self, slug, oid):
         recorded = self.repositories[slug]
         numbers = [n for n, pull in recorded.pulls.items() if oid == pull.merge_commit or oid in recorded.commits[n]]
+        numbers = [n for n in numbers if recorded.pulls[n].state != "closed"]  # as on GitHub
         return {"__typename": "Commit", "associatedPullRequests": paged(numbers, lambda n: self.pull(slug, n))}
 
     def pull(self, slug, number, first_page=False):
@@ -133,13 +167,17 @@ class Graph:
             "createdAt": stamp(pull.created_at),
             "closedAt": stamp(pull.closed_at),
             "mergedAt": stamp(pull.closed_at) if pull.state == "merged" else None,
+            "updatedAt": stamp(last_update(pull)),
+            "title": pull.title,
+            "headRefName": pull.branch,
+            "baseRefName": pull.base_branch,
             "headRefOid": pull.head,
             "baseRefOid": pull.base,
             "mergeCommit": pull.merge_commit and {"oid": pull.merge_commit},
             "repository": {"nameWithOwner": self.repositories[slug].facts.name},
             "author": actor(pull.author),
             "commits": paged(self.repositories[slug].commits[number], lambda oid: {"commit": {"oid": oid}}),
-            "reviews": paged(pull.reviewers, lambda login: {"state": "APPROVED", "author": actor(login)}),
+            "reviews": paged(reviews(pull), dict),
             "reviewThreads": paged(range(len(pull.threads)), lambda n: self.thread(slug, number, n)),
         }
 
@@ -149,10 +187,13 @@ class Graph:
             "__typename": "PullRequestReviewThread",
             "id": f"{slug}:{number}:{position}",
             "path": thread.path,
-            "line": None if thread.outdated else thread.line,
+            "line": None,  # as for an outdated thread
+            "originalStartLine": thread.first_line,
+            "diffSide": "LEFT" if thread.on_removed_lines else "RIGHT",
+            "startDiffSide": thread.first_line and "RIGHT",
             "originalLine": thread.line,
             "isResolved": thread.resolved,
-            "isOutdated": thread.outdated,
+            "resolvedBy": thread.resolved_by and {"login": thread.resolved_by},
             "comments": paged(range(1 + len(thread.replies)), lambda n: self.comment(slug, number, position, n)),
         }
 

@@ -13,7 +13,6 @@ from daydream_assets.corpus.selection.clearance import BarredRepositories, Clear
 from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.evidence import Repository
 from daydream_assets.harvest.repositories import Repositories
-from daydream_assets.harvest.sightings import read_sightings
 from daydream_assets.labeling.standing import Standing, standings
 from daydream_assets.privacy import Logins
 from daydream_assets.slugs import slug_key
@@ -39,7 +38,7 @@ class Snapshot:
         self.runs, self.damaged, _ = archive.listing()
         sightings = [(parse_time(at), facts) for facts, at in self._sightings.items()]
         # Licences and parents are the newest known, even in a pinned build.
-        self.known = Repositories([*sightings, *((each.looked_at, each.facts) for each in read_sightings(archive))])
+        self.known = Repositories.of(archive, sightings)
         self.barred = BarredRepositories(archive, self.known, filters.allow_copyleft)
 
     @property

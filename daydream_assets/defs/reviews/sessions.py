@@ -159,7 +159,7 @@ def _describe(context: dg.AssetExecutionContext, by_session: metadata.BySession)
 
 
 def _report_trouble(context: dg.AssetExecutionContext, harvested: Harvested) -> None:
-    for line in (*by_cause(harvested.errors), *harvested.visibility_hint()):
+    for line in (*by_cause(harvested.errors), *harvested.notices()):
         context.log.warning(line)
     if harvested.stopped:
         raise dg.Failure(f"{len(harvested.unreached)} sessions were not reached: {harvested.stopped}.")

@@ -16,11 +16,10 @@ from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from daydream_assets.cache import digest
 from daydream_assets.harvest.evidence import CouldNotLook
-from daydream_assets.harvest.git.history import History, branch_refs, oid
+from daydream_assets.harvest.git.history import DEFAULT_TIP, History, branch_refs, oid
 from daydream_assets.harvest.git.packs import declare_partial, mark_packs, merge_small_packs
 from daydream_assets.harvest.git.transport import git_client
 
-DEFAULT_TIP = Ref(b"refs/daydream/default")
 Refs = Mapping[Ref, ObjectID | None]
 
 

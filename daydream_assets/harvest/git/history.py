@@ -1,9 +1,10 @@
 """Reading a repository. A clone adds the means to fetch; a person's checkout is never written to."""
 
 import heapq
+import re
 import stat
-from collections.abc import Collection, Iterator
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, lru_cache
 from typing import cast
 
 from dulwich.diff_tree import tree_changes
@@ -11,14 +12,20 @@ from dulwich.errors import NotTreeError
 from dulwich.graph import find_merge_base
 from dulwich.object_store import tree_lookup_path
 from dulwich.objects import Commit, ObjectID
+from dulwich.patch import is_binary
 from dulwich.refs import Ref, check_ref_format
 from dulwich.repo import Repo
 
-from daydream_assets.archive.patches import significant_lines
 from daydream_assets.archive.rows import SHA
+from daydream_assets.harvest.comparison.source import Source
 
 WINDOW = 20  # later commits that are named; with no bound, a run on a busy branch would change at every harvest
 CLOCK_SKEW = 86_400
+DEFAULT_TIP = Ref(b"refs/daydream/default")  # where a clone keeps the remote's default branch
+DEFAULT_REFS = (DEFAULT_TIP, Ref(b"refs/remotes/origin/HEAD"))
+MOST_BRANCHES = 30  # that are searched for work whose own branch is gone
+MAX_FILE_BYTES = 4 << 20
+DAYDREAM_TRAILER = re.compile(rb"^Daydream-Run: ", re.MULTILINE)
 
 
 def oid(sha: str) -> ObjectID:
@@ -36,6 +43,10 @@ class History:
         self.repo = repo
         self._object = lru_cache(maxsize=512)(repo.object_store.__getitem__)
         self._walks: dict[str, _Walk] = {}
+        self.source = lru_cache(maxsize=32)(self._source)
+        self.merge_base = lru_cache(maxsize=512)(self._merge_base)
+        self.added_files = lru_cache(maxsize=8)(self._added_files)
+        self.recent_tips = cache(self._recent_tips)
 
     def fetch_commits(self, branches: Collection[str], shas: Collection[str]) -> None:
         """A checkout has what it has."""
@@ -50,7 +61,20 @@ class History:
         """The commits that a branch name, or a SHA, stands for here."""
         refs = self.repo.refs
         found = [name] if SHA.fullmatch(name) else [refs[ref].decode() for ref in branch_refs(name) if ref in refs]
-        return sorted(filter(self.has, set(found)), key=lambda sha: self.commit(sha).commit_time, reverse=True)
+        return self._newest(found)
+
+    def base_tips(self, base_branch: str | None) -> list[str]:
+        """Where merged work goes: the base branch or, if that is gone or only a SHA, the default one."""
+        refs = self.repo.refs
+        named = self.tips(base_branch) if base_branch and not SHA.fullmatch(base_branch) else []
+        default = (refs[ref].decode() for ref in DEFAULT_REFS if ref in refs)
+        return named or self._newest(default) or self.tips("main") or self.tips("master")
+
+    def before_daydreams_commit(self, sha: str) -> str | None:
+        """The parent of a commit that Daydream made."""
+        commit = self.commit(sha)
+        parent = commit.parents[0].decode() if len(commit.parents) == 1 else None
+        return parent if parent and DAYDREAM_TRAILER.search(commit.message) and self.has(parent) else None
 
     def commit(self, sha: str) -> Commit:
         return cast(Commit, self._object(oid(sha)))
@@ -61,7 +85,7 @@ class History:
             self._walks[tip] = _Walk(self._newest_first(tip))
         return self._walks[tip].before(head, self.commit(head).commit_time - CLOCK_SKEW)
 
-    def merge_base(self, one: str, other: str) -> str | None:
+    def _merge_base(self, one: str, other: str) -> str | None:
         return next((base.decode() for base in find_merge_base(self.repo, [oid(one), oid(other)])), None)
 
     def blob_id(self, sha: str, path: str) -> ObjectID | None:
@@ -80,14 +104,24 @@ class History:
             return None
         return blob if stat.S_ISREG(mode) else None
 
-    def added_files(self, before: str, after: str) -> dict[str, ObjectID]:
+    def _added_files(self, before: str, after: str) -> dict[str, ObjectID]:
         changes = tree_changes(self.repo.object_store, self.commit(before).tree, self.commit(after).tree)
         added = (change.new for change in changes if change.type == "add" and change.new)
         return {entry.path.decode(errors="replace"): entry.sha for entry in added if stat.S_ISREG(entry.mode)}
 
-    def lines(self, blobs: Collection[ObjectID]) -> list[str]:
-        texts = (self.repo.object_store.get_raw(blob)[1].decode("utf-8-sig", errors="replace") for blob in blobs)
-        return significant_lines("\n".join(texts))
+    def _source(self, blob: ObjectID | None, path: str) -> Source | None:
+        """None for a binary or huge file."""
+        content = self.repo.object_store.get_raw(blob)[1] if blob else b""
+        if len(content) > MAX_FILE_BYTES or is_binary(content):
+            return None
+        lines = content.decode("utf-8-sig", errors="replace").removesuffix("\n").split("\n") if content else []
+        return Source(path, [line.rstrip() for line in lines])
+
+    def _recent_tips(self) -> list[str]:
+        return self._newest(tip.decode() for tip in self.repo.refs.as_dict(Ref(b"refs/heads")).values())[:MOST_BRANCHES]
+
+    def _newest(self, shas: Iterable[str]) -> list[str]:
+        return sorted(filter(self.has, set(shas)), key=lambda sha: (self.commit(sha).commit_time, sha), reverse=True)
 
     def _newest_first(self, tip: str) -> Iterator[tuple[str, int]]:
         seen, queue = {tip}, [(-self.commit(tip).commit_time, tip)]

@@ -1,129 +1,118 @@
-"""Answers many runs' questions about one repository, with one round of fetches for all of them."""
+"""Answers many sessions' questions about one repository, with one round of fetches for all of them."""
 
-from collections.abc import Mapping
-from posixpath import basename, splitext
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from dulwich.objects import ObjectID
+from msgspec.structs import replace
 
 from daydream_assets.archive import Run
 from daydream_assets.archive.patches import Hunk
-from daydream_assets.harvest.evidence import Commits, HunkFate, PullRequest
+from daydream_assets.harvest.evidence import Commits, EditFate, PullRequest, Thread
+from daydream_assets.harvest.git.aftermath import Aftermath, Descent, in_pull, without_pull
+from daydream_assets.harvest.git.fix_search import FixSearch
 from daydream_assets.harvest.git.history import History
-from daydream_assets.harvest.git.landing import landed, landed_by_context
+from daydream_assets.harvest.git.thread_search import ThreadSearch
 
 
 class Question(NamedTuple):
     run: Run
-    hunks: list[Hunk]
+    fix: list[Hunk]
     pull: PullRequest | None
+    change: Callable[[], list[Hunk]]  # what was reviewed; seldom needed, and costly to parse
+
+    @property
+    def threads(self) -> list[Thread]:
+        return self.pull.threads if self.pull and self.pull.state != "open" else []
 
 
-class Aftermath(NamedTuple):
-    head: str | None  # None when the reviewed commit is gone
-    final: str | None  # the commit whose text counts
-    later: list[str] | None
-    rewritten: bool = False  # the branch no longer descends from the reviewed commit
+class _Lead(NamedTuple):
+    """One place where a fix may have landed."""
 
-
-class Versions(NamedTuple):
-    """A file when it was reviewed, and what it had become in the end."""
-
-    reviewed: list[ObjectID]
-    final: list[ObjectID] | None  # None when it may have moved to any of too many places
-
-
-MOST_SUCCESSORS = 20
+    aftermath: Aftermath
+    search: FixSearch
 
 
 def inspect(history: History, questions: Mapping[str, Question]) -> dict[str, Commits]:
-    _fetch_commits(history, list(questions.values()))
-    aftermaths = {key: _aftermath(history, question) for key, question in questions.items()}
-    versions = {key: _versions(history, question, aftermaths[key]) for key, question in questions.items()}
-    changed = (each for files in versions.values() for each in files.values())
-    history.fetch_blobs({blob for reviewed, final in changed for blob in (*reviewed, *(final or ()))})
+    _fetch_commits(history, questions.values())
+    before_fix = _before_own_fixes(history, questions)
+    heads = {key: before_fix.get(key) or _present(history, each.run.head) for key, each in questions.items()}
+    leads = {key: _leads(history, each, heads[key]) for key, each in questions.items()}
+    threads = dict(_thread_searches(history, questions.values()))
+    searches: list[FixSearch | ThreadSearch] = [*threads.values(), *(x.search for each in leads.values() for x in each)]
+    history.fetch_blobs({blob for search in searches for blob in search.blobs()})
+    fates = {url: search.fate() for url, search in threads.items()}
     return {
-        key: Commits(
-            base_sha=None if question.run.base_sha else _base_sha(history, question, aftermaths[key].head),
-            later=aftermaths[key].later,
-            hunks=_fates(history, question, aftermaths[key], versions[key]),
+        key: replace(
+            _follow(leads[key], question),
+            base_sha=None if question.run.base_sha else _base_sha(history, question, heads[key]),
+            reviewed=before_fix.get(key),
+            threads={url: fates[url] for thread in question.threads if (url := thread.opening.url) in fates},
         )
         for key, question in questions.items()
     }
 
 
-def _fetch_commits(history: History, questions: list[Question]) -> None:
+def _present(history: History, sha: str | None) -> str | None:
+    return sha if sha and history.has(sha) else None
+
+
+def _fetch_commits(history: History, questions: Collection[Question]) -> None:
     local = [each.run for each in questions if not each.pull]
-    branches = {name for run in local for name in (run.branch, None if run.base_sha else run.base_branch) if name}
+    branches = {name for run in local for name in (run.branch, run.base_branch) if name}
     pulls = [each.pull for each in questions if each.pull]
     history.fetch_commits(branches, {sha for pull in pulls for sha in (pull.head, pull.base, pull.merge_commit) if sha})
     # Most reviewed commits came with the above. One whose branch the remote lacks was probably never pushed.
-    pushed = (run for run, _, pull in questions if pull or not run.base_sha or history.tips(run.branch or ""))
-    history.fetch_commits((), {run.head for run in pushed if run.head})
+    pushed = (q.run for q in questions if q.pull or not q.run.base_sha or history.tips(q.run.branch or ""))
+    commented = {thread.commit for each in questions for thread in each.threads}
+    history.fetch_commits((), {sha for sha in (*commented, *(run.head for run in pushed)) if sha})
 
 
-def _aftermath(history: History, question: Question) -> Aftermath:
-    run, pull = question.run, question.pull
-    head = run.head if run.head and history.has(run.head) else None
-    if pull:
-        final = pull.merge_commit or pull.head
-        return Aftermath(head, final if history.has(final) else None, _later_in_pull(history, head, pull))
-    tips = history.tips(run.branch or "")
-    for tip in tips:
-        if head and (later := history.commits_after(head, tip)) is not None:
-            return Aftermath(head, tip, later)
-    if head and tips and history.commit(tips[0]).commit_time >= history.commit(head).commit_time:
-        return Aftermath(head, tips[0], tips[:1], rewritten=True)
-    return Aftermath(head, None, None)
+def _before_own_fixes(history: History, questions: Mapping[str, Question]) -> dict[str, str]:
+    """What was reviewed, for each run that committed its fix and so names the commit after it.
+
+    The trailer does not say which run made a commit, and a later run may have reviewed it. The patch does.
+    """
+    heads = {key: head for key, each in questions.items() if each.fix and (head := _present(history, each.run.head))}
+    parents = {key: parent for key, head in heads.items() if (parent := history.before_daydreams_commit(head))}
+    searches = {key: FixSearch(history, questions[key].fix, parent, heads[key]) for key, parent in parents.items()}
+    history.fetch_blobs({blob for search in searches.values() for blob in search.blobs()})
+    return {key: parents[key] for key, search in searches.items() if any(edit.landed for edit in search.fates())}
 
 
-def _later_in_pull(history: History, head: str | None, pull: PullRequest) -> list[str] | None:
-    if not head or not history.has(pull.head):
-        return None
-    if (later := history.commits_after(head, pull.head)) is not None:
-        return later
-    return [pull.head] if history.commit(pull.head).commit_time >= history.commit(head).commit_time else []
+def _leads(history: History, question: Question, reviewed: str | None) -> list[_Lead]:
+    if not question.fix:
+        return []
+    if question.pull:
+        aftermaths = [in_pull(history, reviewed, question.pull)]
+    else:
+        aftermaths = without_pull(history, reviewed, question.run) or [Aftermath(None, None, None)]
+    return [_Lead(each, FixSearch(history, question.fix, reviewed, each.merged)) for each in aftermaths]
 
 
-def _versions(history: History, question: Question, aftermath: Aftermath) -> dict[str, Versions]:
-    """Of the files that changed."""
-    head, final, versions = aftermath.head, aftermath.final, dict[str, Versions]()
-    if not final:
-        return versions
-    for path, new_path in {hunk.path: hunk.new_path for hunk in question.hunks}.items():
-        before = history.blob_id(head, path) if head else None
-        after = history.blob_id(final, new_path) or history.blob_id(final, path)
-        if head and before and not after:
-            versions[path] = Versions([before], _successors(history.added_files(head, final), path, before))
-        elif before != after:
-            versions[path] = Versions([before] if before else [], [after] if after else [])
-    return versions
+def _follow(leads: list[_Lead], question: Question) -> Commits:
+    """The first lead that tells anything."""
+    edits: list[EditFate] = []
+    for lead in leads:
+        edits = _proven(lead, question)
+        if lead.aftermath.descent is not Descent.IF_WORK_IS_THERE or any(each.landed is not None for each in edits):
+            return Commits(later=lead.aftermath.later, edits=edits)
+    return Commits(edits=edits)
 
 
-def _successors(added: Mapping[str, ObjectID], path: str, before: ObjectID) -> list[ObjectID] | None:
-    """Where a file that is gone may have moved, so that a move does not read as the deletion of its lines."""
-    if before in added.values():
-        return [before]
-    namesakes = [blob for name, blob in added.items() if basename(name) == basename(path)]
-    likely = namesakes or [blob for name, blob in added.items() if splitext(name)[1] == splitext(path)[1]]
-    return likely if len(likely) <= MOST_SUCCESSORS else None
+def _proven(lead: _Lead, question: Question) -> list[EditFate]:
+    """A commit that may not descend from the reviewed work proves only what it has."""
+    descent, fates = lead.aftermath.descent, lead.search.fates()
+    if descent is Descent.CERTAIN or (descent is Descent.IF_WORK_IS_THERE and lead.search.holds(question.change())):
+        return fates
+    return [replace(each, landed=each.landed or None) for each in fates]
 
 
-def _fates(
-    history: History, question: Question, aftermath: Aftermath, versions: Mapping[str, Versions]
-) -> list[HunkFate]:
-    texts = {path: (history.lines(old), history.lines(new)) for path, (old, new) in versions.items() if new is not None}
-
-    def fate(hunk: Hunk) -> bool | None:
-        if not aftermath.final or (hunk.path in versions and hunk.path not in texts):
-            return None
-        reviewed, final = texts.get(hunk.path, ([], []))
-        if not aftermath.head:
-            return landed_by_context(hunk, final)
-        # A branch's name can be used again for other work, so a rewritten one proves only what it has.
-        return landed(hunk, reviewed, final) or (None if aftermath.rewritten else False)
-
-    return [HunkFate(hunk.path, hunk.changed, fate(hunk)) for hunk in question.hunks]
+def _thread_searches(history: History, questions: Collection[Question]) -> Iterator[tuple[str, ThreadSearch]]:
+    threads = {thread.opening.url: (thread, each.pull) for each in questions if each.pull for thread in each.threads}
+    for url, (thread, pull) in threads.items():
+        last, merged, *_ = in_pull(history, None, pull)
+        if last and merged and (reviewed := _present(history, thread.commit)):
+            yield url, ThreadSearch(history, thread, reviewed, last, merged, pull.base)
 
 
 def _base_sha(history: History, question: Question, head: str | None) -> str | None:

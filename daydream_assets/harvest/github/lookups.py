@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
 from githubkit.graphql import GraphQLError
@@ -27,6 +28,8 @@ class Lookup(NamedTuple):
     path: tuple[str, ...]
     kind: str
     fields: str
+    weight: int = 1  # its share of a query's work, where one pull request with its threads is 1
+    lasting: bool = True  # a sweep that goes on may use an answer from before it stopped
 
 
 class Listing(NamedTuple):
@@ -61,12 +64,14 @@ class Lookups:
         answers, unasked = dict[Lookup, Answer](), []
         for lookup in dict.fromkeys(lookups.values()):
             saved = self._saved.get(digest(self._server, lookup))
-            if saved and now() - saved.asked_at < ANSWERS_LAST:
+            if saved and timedelta() <= now() - saved.asked_at < ANSWERS_LAST:
                 answers[lookup] = saved.node
             else:
                 unasked.append(lookup)
         while unasked:
-            batch, unasked = unasked[: self._batch], unasked[self._batch :]
+            loads = accumulate(each.weight for each in unasked[: self._batch])
+            size = max(1, sum(load <= self._batch for load in loads))
+            batch, unasked = unasked[:size], unasked[size:]
             answers |= self._ask_together(batch)
         return {key: answers[lookup] for key, lookup in lookups.items()}
 
@@ -99,7 +104,7 @@ class Lookups:
             return self._ask_together(batch[:half]) | self._ask_together(batch[half:])
         answers = {lookup: _answer(f"a{n}", lookup, data, errors) for n, lookup in enumerate(batch)}
         found = {lookup: answer for lookup, answer in answers.items() if not isinstance(answer, CouldNotLook)}
-        self._saved.put({digest(self._server, lookup): SavedAnswer(now(), node) for lookup, node in found.items()})
+        self._saved.put({digest(self._server, q): SavedAnswer(now(), node) for q, node in found.items() if q.lasting})
         return answers
 
 

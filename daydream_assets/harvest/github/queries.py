@@ -1,32 +1,35 @@
-"""The GraphQL that harvest sends, and the typed values that its answers become."""
+"""The GraphQL that harvest sends, and the lists in its answers that may have further pages."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from operator import itemgetter
 
-from daydream_assets.harvest.evidence import Candidate, Comment, PullKey, PullRequest, Repository, Thread, is_daydreams
+from daydream_assets.harvest.evidence import PullKey
 from daydream_assets.harvest.github.lookups import Listing, Lookup, Node, literal, nodes
-from daydream_assets.slugs import slug_key
 
 AUTHOR = "author { __typename login }"
 PAGE = "pageInfo { hasNextPage endCursor }"
+NEWEST_FIRST = "orderBy: {field: UPDATED_AT, direction: DESC}"
 THUMBS = ("THUMBS_UP", "THUMBS_DOWN")
 
 
-def listed(name: str, fields: str, first: int = 100, after: str | None = None) -> str:
-    return f"{name}(first: {first}{f', after: {literal(after)}' if after else ''}) {{ {PAGE} nodes {{ {fields} }} }}"
+def listed(name: str, fields: str, first: int = 100, after: str | None = None, options: str = "") -> str:
+    arguments = filter(None, [f"first: {first}", after and f"after: {literal(after)}", options])
+    return f"{name}({', '.join(arguments)}) {{ {PAGE} nodes {{ {fields} }} }}"
 
 
 # GitHub charges for the lists asked for, not those that exist: who reacted is asked later, and only where someone did.
 COMMENT = f"id url body state createdAt authorAssociation {AUTHOR} originalCommit {{ oid }} reactions {{ totalCount }}"
-THREAD = f"id path line originalLine isResolved isOutdated {listed('comments', COMMENT, 20)}"
-REVIEW = f"state {AUTHOR}"
+THREAD = "id path line originalLine originalStartLine diffSide startDiffSide isResolved resolvedBy { login } " + listed(
+    "comments", COMMENT, 20
+)
+REVIEW = f"state commit {{ oid }} {AUTHOR}"
 PULL = (
-    "id number url state createdAt closedAt mergedAt headRefOid baseRefOid mergeCommit { oid } "
-    f"repository {{ nameWithOwner }} {AUTHOR} {listed('reviews', REVIEW, 50)} {listed('reviewThreads', THREAD, 20)}"
+    "id number url title state createdAt updatedAt closedAt mergedAt headRefName baseRefName headRefOid baseRefOid "
+    f"mergeCommit {{ oid }} repository {{ nameWithOwner }} {AUTHOR} "
+    f"{listed('reviews', REVIEW, 50)} {listed('reviewThreads', THREAD, 20)}"
 )
 COMMIT = "commit { oid }"
-CANDIDATE = f"id number repository {{ nameWithOwner }} {listed('commits', COMMIT)}"
+CANDIDATE = f"id number closedAt repository {{ nameWithOwner }} {listed('commits', COMMIT)}"
 REPOSITORY = "nameWithOwner isPrivate licenseInfo { spdxId } parent { nameWithOwner }"
 
 
@@ -44,6 +47,21 @@ def pulls_of_commit(slug: str, sha: str, after: str | None = None) -> Lookup:
     return Lookup(path, "Commit", listed("associatedPullRequests", CANDIDATE, 5, after))
 
 
+def pulls_of_branch(slug: str, branch: str) -> Lookup:
+    options = f"headRefName: {literal(branch)}, {NEWEST_FIRST}"
+    return Lookup(repository(slug).path, "Repository", listed("pullRequests", CANDIDATE, 10, options=options))
+
+
+def pull_page(slug: str, size: int, after: str | None) -> Lookup:
+    fields = listed("pullRequests", "number state updatedAt closedAt", size, after, NEWEST_FIRST)
+    return Lookup(repository(slug).path, "Repository", fields, weight=(size + 1) // 2, lasting=False)
+
+
+def owned_repositories(owner: str, after: str | None = None) -> Lookup:
+    fields = listed("repositories", "nameWithOwner", after=after, options="ownerAffiliations: OWNER")
+    return Lookup((f"repositoryOwner(login: {literal(owner)})",), "RepositoryOwner", fields, lasting=False)
+
+
 def reactions(comment: Node, after: str | None = None) -> Lookup:
     reactors = listed("reactors", "__typename ... on User { login }", after=after)
     return _by_id(comment, "PullRequestReviewComment", f"id reactionGroups {{ content {reactors} }}")
@@ -55,13 +73,13 @@ def pull_lists(_: object, pull: Node) -> Iterator[Listing]:
 
 
 def comment_lists(_: object, pull: Node) -> Iterator[Listing]:
-    return (_listing(thread, "PullRequestReviewThread", "comments", COMMENT) for thread in daydream_threads(pull))
+    return (_listing(thread, "PullRequestReviewThread", "comments", COMMENT) for thread in nodes(pull["reviewThreads"]))
 
 
 def reactor_lists(_: object, comment: Node) -> Iterator[Listing]:
     def listing(thumb: str) -> Listing:
         return Listing(
-            _reactors(comment, thumb), lambda after: reactions(comment, after), lambda c: _reactors(c, thumb)
+            reactors_of(comment, thumb), lambda after: reactions(comment, after), lambda c: reactors_of(c, thumb)
         )
 
     return map(listing, THUMBS)
@@ -72,90 +90,23 @@ def candidate_lists(key: tuple[str, str], commit: Node) -> Iterator[Listing]:
     yield Listing(commit[name], lambda after: pulls_of_commit(*key, after), itemgetter(name))
 
 
-def commit_lists(_: object, commit: Node) -> Iterator[Listing]:
-    return (_listing(pull, "PullRequest", "commits", COMMIT) for pull in nodes(commit["associatedPullRequests"]))
+def repository_lists(owner: str, node: Node) -> Iterator[Listing]:
+    yield Listing(node["repositories"], lambda after: owned_repositories(owner, after), itemgetter("repositories"))
 
 
-def daydream_threads(pull: Node) -> list[Node]:
-    threads = (thread for thread in nodes(pull["reviewThreads"]) if nodes(thread["comments"]))
-    return [each for each in threads if is_daydreams(opening(each)["body"]) and opening(each)["state"] != "PENDING"]
+def commit_lists(_: object, node: Node) -> Iterator[Listing]:
+    return (_listing(pull, "PullRequest", "commits", COMMIT) for pull in candidates(node))
+
+
+def candidates(node: Node) -> list[Node]:
+    return nodes(node.get("associatedPullRequests") or node.get("pullRequests"))
 
 
 def opening(thread: Node) -> Node:
     return nodes(thread["comments"])[0]
 
 
-def to_repository(slug: str, node: Node) -> Repository:
-    licence, parent = (node["licenseInfo"] or {}).get("spdxId"), (node["parent"] or {}).get("nameWithOwner")
-    return Repository(slug, slug_key(node["nameWithOwner"]), licence, parent and slug_key(parent), node["isPrivate"])
-
-
-def to_candidates(sha: str, commit: Node) -> list[Candidate]:
-    return [
-        Candidate(
-            (slug_key(pull["repository"]["nameWithOwner"]), pull["number"]),
-            any(each["commit"]["oid"] == sha for each in nodes(pull["commits"])),
-        )
-        for pull in nodes(commit["associatedPullRequests"])
-    ]
-
-
-def to_pull(node: Node) -> PullRequest:
-    closed_at = node["mergedAt"] or node["closedAt"]
-    reviews = (review for review in nodes(node["reviews"]) if review["state"] != "PENDING")
-    return PullRequest(
-        repository=slug_key(node["repository"]["nameWithOwner"]),
-        number=node["number"],
-        url=node["url"],
-        state=node["state"].lower(),
-        author=(node["author"] or {}).get("login"),
-        created_at=datetime.fromisoformat(node["createdAt"]),
-        closed_at=datetime.fromisoformat(closed_at) if closed_at and node["state"] != "OPEN" else None,
-        head=node["headRefOid"],
-        base=node["baseRefOid"],
-        merge_commit=(node["mergeCommit"] or {}).get("oid"),
-        reviewers=_people([review["author"] for review in reviews]),
-        threads=[_to_thread(thread) for thread in daydream_threads(node)],
-    )
-
-
-def _to_thread(node: Node) -> Thread:
-    first, *replies = nodes(node["comments"])
-    thumbs_up, thumbs_down = (_people(nodes(_reactors(first, thumb))) for thumb in THUMBS)
-    return Thread(
-        path=node["path"],
-        line=node["originalLine"] or node["line"],
-        commit=(first["originalCommit"] or {}).get("oid"),
-        opening=_to_comment(first),
-        replies=[_to_comment(reply) for reply in replies if reply["state"] != "PENDING"],
-        resolved=node["isResolved"],
-        outdated=node["isOutdated"],
-        thumbs_up=thumbs_up,
-        thumbs_down=thumbs_down,
-    )
-
-
-def _to_comment(node: Node) -> Comment:
-    author = node["author"]
-    return Comment(
-        author=author and author["login"],
-        by_bot=author is not None and _is_bot(author),
-        association=node["authorAssociation"],
-        body=node["body"],
-        created_at=datetime.fromisoformat(node["createdAt"]),
-        url=node["url"],
-    )
-
-
-def _is_bot(actor: Node) -> bool:
-    return bool(actor["__typename"] == "Bot" or actor.get("login", "").endswith("[bot]"))
-
-
-def _people(actors: list[Node]) -> list[str]:
-    return sorted({actor["login"] for actor in actors if actor and "login" in actor and not _is_bot(actor)})
-
-
-def _reactors(comment: Node, thumb: str) -> Node:
+def reactors_of(comment: Node, thumb: str) -> Node:
     groups = (group["reactors"] for group in comment.get("reactionGroups") or () if group["content"] == thumb)
     return next(groups, {"pageInfo": {"hasNextPage": False}})
 

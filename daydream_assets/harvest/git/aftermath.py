@@ -1,0 +1,58 @@
+"""Where the work went after it was reviewed: the commits whose text counts."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from daydream_assets.archive import Run
+from daydream_assets.harvest.evidence import PullRequest
+from daydream_assets.harvest.git.history import History
+
+
+class Descent(Enum):
+    """How a commit is known to hold the reviewed work. That decides whether a missing fix was left out."""
+
+    CERTAIN = auto()
+    IF_WORK_IS_THERE = auto()  # the branch is gone, and may have been squashed into this one
+    UNKNOWN = auto()  # the branch was rewritten, and its name may have been used again for other work
+
+
+class Aftermath(NamedTuple):
+    last: str | None  # the last commit of the branch
+    merged: str | None  # what its merge made of that, else the same
+    later: list[str] | None
+    descent: Descent = Descent.CERTAIN
+
+
+def in_pull(history: History, reviewed: str | None, pull: PullRequest) -> Aftermath:
+    present = [sha for sha in (pull.head, pull.merge_commit) if sha and history.has(sha)]
+    if not present:
+        return Aftermath(None, None, None)
+    return Aftermath(present[0], present[-1], _later_in_pull(history, reviewed, pull))
+
+
+def without_pull(history: History, reviewed: str | None, run: Run) -> list[Aftermath]:
+    """The places to look, likeliest first."""
+    if not (tips := history.tips(run.branch or "")):
+        bases = history.base_tips(run.base_branch)
+        squashed = [Aftermath(tip, tip, [tip], Descent.IF_WORK_IS_THERE) for tip in bases[:1]]
+        return _descending(history, reviewed, bases) or squashed + _descending(history, reviewed, history.recent_tips())
+    if descending := _descending(history, reviewed, tips):
+        return descending
+    rewritten = reviewed and history.commit(tips[0]).commit_time >= history.commit(reviewed).commit_time
+    return [Aftermath(tips[0], tips[0], tips[:1], Descent.UNKNOWN)] if rewritten else []
+
+
+def _descending(history: History, reviewed: str | None, tips: list[str]) -> list[Aftermath]:
+    """The first of the tips that descends from the reviewed commit, if any does."""
+    for tip in tips:
+        if reviewed and (later := history.commits_after(reviewed, tip)) is not None:
+            return [Aftermath(tip, tip, later)]
+    return []
+
+
+def _later_in_pull(history: History, reviewed: str | None, pull: PullRequest) -> list[str] | None:
+    if not reviewed or not history.has(pull.head):
+        return None
+    if (later := history.commits_after(reviewed, pull.head)) is not None:
+        return later
+    return [pull.head] if history.commit(pull.head).commit_time >= history.commit(reviewed).commit_time else []

@@ -1,0 +1,57 @@
+"""Looking at what became of the code that a thread is on."""
+
+from collections.abc import Iterator
+
+from dulwich.objects import ObjectID
+
+from daydream_assets.harvest.comparison.fixes import suggestion_landed
+from daydream_assets.harvest.comparison.lines import BaseVersions, edit_of
+from daydream_assets.harvest.evidence import LineEdit, Thread, ThreadFate
+from daydream_assets.harvest.git.history import History
+from daydream_assets.harvest.git.versions import Versions
+
+
+class ThreadSearch:
+    """Fetch its `blobs` before asking for `fate`."""
+
+    def __init__(self, history: History, thread: Thread, reviewed: str, last: str, merged: str, base: str) -> None:
+        self._history, self._thread = history, thread
+        self._to_last = self._to_merged = Versions.of(history, thread.path, reviewed, last)
+        self._suggestion = thread.finding.suggestion if thread.rows else None
+        if self._suggestion is not None and history.blob_id(merged, thread.path):
+            self._to_merged = Versions.of(history, thread.path, reviewed, merged)
+        self._on_base = self._base_versions(reviewed, base) if thread.rows and not self._to_last.unchanged else None
+
+    def blobs(self) -> Iterator[ObjectID]:
+        if self._thread.rows:
+            for versions in filter(None, (self._to_last, self._to_merged, self._on_base)):
+                yield from versions.blobs()
+
+    def fate(self) -> ThreadFate:
+        unchanged = self._to_last.unchanged and self._to_last.final is not None
+        if not (rows := self._thread.rows):
+            return ThreadFate(unchanged)
+        return ThreadFate(unchanged, self._suggestion_landed(rows), self._edit(rows))
+
+    def _suggestion_landed(self, rows: range) -> bool:
+        if self._suggestion is None or self._to_merged.unchanged:
+            return False
+        texts = self._to_merged.texts(self._history)
+        return (
+            texts is not None and rows.stop <= len(texts[0].lines) and suggestion_landed(self._suggestion, rows, *texts)
+        )
+
+    def _edit(self, rows: range) -> LineEdit | None:
+        texts = None if self._to_last.unchanged else self._to_last.texts(self._history)
+        if not texts or not texts[1].lines:
+            return None
+        on_base = self._on_base.texts(self._history) if self._on_base else None
+        return edit_of(rows, *texts, BaseVersions(*on_base) if on_base else None)
+
+    def _base_versions(self, reviewed: str, base: str) -> Versions | None:
+        """None unless the base branch changed the file while the pull request was open."""
+        history, path = self._history, self._thread.path
+        later = history.blob_id(base, path) if history.has(base) else None
+        fork_point = history.merge_base(reviewed, base) if later else None
+        earlier = history.blob_id(fork_point, path) if fork_point else None
+        return Versions(path, earlier, later, []) if earlier and earlier != later else None
