@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from daydream_assets.corpus.options import BuildOptions, ExportOptions, ReportOptions
-from daydream_assets.defs.vaults import Vaults
+from daydream_assets.defs.vaults import Vaults, placed
 from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, Options
 from daydreamd.common.config_files import read_yaml, validated
 
@@ -57,7 +57,7 @@ def load_settings(path: Path | None = None) -> Settings:
         return Settings()
     folder = path.resolve().parent
     settings = validated(Settings, _anchored(read_yaml(path), folder), path)
-    vaults = {name: each.under(folder) for name, each in settings.vaults.items()}
+    vaults = placed(settings.vaults, folder)
     export, report = settings.beside_corpus(settings.export), settings.beside_corpus(settings.report)
     return settings.model_copy(update={"vaults": vaults, "export": export, "report": report})
 

@@ -48,21 +48,16 @@ def dream(
 
 
 def review(morning: Path = Path("morning.md"), /) -> None:
-    """Record the KEEP and KNOWN ticks in a morning.
+    """Record the ticks and remarks in a morning.
 
     Parameters
     ----------
     morning
         The file that you ticked.
     """
-    from daydreamd.core.morning.ticks import review as record
+    from daydreamd.cli import marks
 
-    verdicts = record(morning)
-    if not verdicts:
-        raise DaydreamError(f"{morning} has no dreams to review.")
-    kept, known = sum(each.keep for each in verdicts), sum(each.known for each in verdicts)
-    reviewed = sum(each.keep or each.known for each in verdicts)
-    show(f"{reviewed} reviewed: {kept} kept, {known} known. {len(verdicts) - reviewed} unreviewed.")
+    marks.review(morning)
 
 
 def demo(*, out: Path = Path("demo-morning.md")) -> None:
@@ -73,11 +68,12 @@ def demo(*, out: Path = Path("demo-morning.md")) -> None:
     out
         Where to write the morning.
     """
+    from daydreamd.adapters import load_corpus
     from daydreamd.cli import nights
     from daydreamd.core.state.ledger import Ledger
 
     notes = Path(__file__).parents[1] / "sample_notes"
-    Ledger.of(notes, "fake").start_over()
+    Ledger.of(notes, "fake", load_corpus("markdown", notes)).start_over()
     nights.run(Dream(path=notes, out=out, backend="fake", embedder="none", n=4))
     say("The pairs are really ranked, but the answers are canned. For yours: daydreamd dream PATH --dry-run")
 

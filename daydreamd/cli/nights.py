@@ -1,7 +1,6 @@
 """A night, or its preview, at the terminal."""
 
 import json
-from typing import Any
 
 from daydreamd.adapters import load_notes
 from daydreamd.backends import load_backend
@@ -13,18 +12,18 @@ from daydreamd.core.answers.stage import choose_models, estimate
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.morning.page import CANNED, summary
 from daydreamd.core.options import Dream
-from daydreamd.core.records import Unit
 
 
 def preview(options: Dream, as_json: bool = False) -> None:
     provider = load_backend(options.backend)
     corpus = load_notes(options)
     announce(corpus, options.exclude, provider, every_exclusion=True)
+    _announce_move(corpus, options)
     corpus.require_pairs(options.path)
     with progress_bars() as progress:
         units = night.plan(corpus, options, provider, progress)
     total = estimate(units, options, provider)
-    for row, unit in zip(_rows(units, corpus), units, strict=True):
+    for row, unit in zip(night.pair_rows(units, corpus), units, strict=True):
         line = f"{row['rank']:>3}  {row['score']:5.2f}  {row['note_a']}  +  {row['note_b']}"
         show(json.dumps(row | {"estimated_cost_usd": estimate([unit], options, provider)}) if as_json else line)
     (say if as_json else show)(
@@ -37,26 +36,24 @@ def run(options: Dream, as_json: bool = False) -> None:
     choose_models(options, provider)
     corpus = load_notes(options)
     announce(corpus, options.exclude, provider, every_exclusion=False)
+    _announce_move(corpus, options)
     with progress_bars() as progress:
         made = night.dream(corpus, options, provider, progress)
     if as_json:
-        for row, outcome in zip(_rows(made.run.units(), corpus), made.outcomes, strict=True):
+        for row, outcome in zip(night.pair_rows(made.run.units(), corpus), made.outcomes, strict=True):
             show(json.dumps(row | outcome.model_dump()))
     (say if as_json else show)(_summary(made, options))
     if failure := night.failure(made.outcomes):
         raise DaydreamError(failure)
 
 
-def _rows(units: list[Unit], corpus: Corpus) -> list[dict[str, Any]]:
-    names = {doc.id: doc.name for doc in corpus}
-    return [
-        {"rank": rank, "score": unit.score, "note_a": names[unit.note_a], "note_b": names[unit.note_b]}
-        for rank, unit in enumerate(units, 1)
-    ]
+def _announce_move(corpus: Corpus, options: Dream) -> None:
+    if notice := night.move_notice(corpus, options):
+        say(notice)
 
 
 def _summary(made: night.Night, options: Dream) -> str:
     stops = sorted({outcome.detail for outcome in made.outcomes if outcome.reason == "budget"})
     lines = [summary(made.outcomes, made.run.metadata["cost_usd"]), *stops]
     canned = [CANNED] if options.backend == "fake" else []
-    return "\n".join([*lines, *canned, f"Morning: {options.out}", f"Run: {made.run.folder}"])
+    return "\n".join([*lines, *canned, f"Morning: {made.morning}", f"Run: {made.run.folder}"])

@@ -1,9 +1,12 @@
-"""A night's four stages. The command line and the Dagster assets both call these, and each is safe to run twice."""
+"""A night's stages. The command line and the Dagster assets both call these, and each is safe to run twice."""
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
@@ -11,35 +14,38 @@ from filelock import FileLock
 from daydreamd.backends import Budget, Caller, Provider
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress, unreported
-from daydreamd.common.storage import home, write_text
+from daydreamd.common.storage import home
 from daydreamd.common.threads import concurrently
 from daydreamd.core.answers.duplicates import mark_duplicates, stated
+from daydreamd.core.answers.history import sendable_verdicts
 from daydreamd.core.answers.replies import Calls
 from daydreamd.core.answers.stage import Models, ask, choose_models
-from daydreamd.core.ingest.documents import Corpus
-from daydreamd.core.morning.page import Morning
+from daydreamd.core.ingest.documents import Corpus, Doc
+from daydreamd.core.morning.delivery import deliver, morning_of
+from daydreamd.core.morning.page import WITHDRAWN
 from daydreamd.core.morning.ticks import review_before_replacing
 from daydreamd.core.options import Dream
 from daydreamd.core.pairing.choice import choose
 from daydreamd.core.pairing.embedders import load_embedder
 from daydreamd.core.pairing.ranking import rank
-from daydreamd.core.records import Outcome, Unit
+from daydreamd.core.records import Outcome, Source, Unit
 from daydreamd.core.state.closed_pairs import closed_pairs
 from daydreamd.core.state.ledger import Ledger
-from daydreamd.core.state.run import RunFolder
-from daydreamd.core.state.snapshot import drop_frozen_texts, freeze, frozen_corpus
+from daydreamd.core.state.run import Row, RunFolder
+from daydreamd.core.state.snapshot import drop_frozen_texts, freeze, is_frozen, sendable_corpus, withdrawn
 
 NIGHTS_WITH_FROZEN_TEXTS = 7
+_HELD_BACK = "Some pairs were held back: since they were chosen, a note has been excluded or has lost text."
 
 
 class Night(NamedTuple):
     run: RunFolder
     outcomes: list[Outcome]
-    morning: str
+    morning: Path
 
 
 def dream(corpus: Corpus, options: Dream, provider: Provider, progress: Progress = unreported) -> Night:
-    run = freeze_notes(corpus, options)
+    run = freeze_notes(corpus, options, datetime.now().astimezone().date())
     pick_pairs(run, options, provider, progress)
     outcomes = find_connections(run, options, provider, progress)
     return Night(run, outcomes, write_morning(run, options))
@@ -47,25 +53,43 @@ def dream(corpus: Corpus, options: Dream, provider: Provider, progress: Progress
 
 def plan(corpus: Corpus, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
     """The units that a night would ask. Calls no model and records nothing."""
-    asked = Ledger.of(options.path, provider.name).asked(_generator(options, provider))
+    asked = _ledger(options, corpus).asked(_generator(options, provider))
     ranked = rank(corpus, load_embedder(options.embedder), seed=options.seed, asked=asked, progress=progress)
     return choose(ranked, options.n, asked)
 
 
-def freeze_notes(corpus: Corpus, options: Dream) -> RunFolder:
+def move_notice(corpus: Corpus, options: Dream) -> str | None:
+    old = _ledger(options, corpus).moved_from
+    return old and f"These are the notes of {old}. The pairs asked there stay asked, and its dreams and ticks are kept."
+
+
+def freeze_notes(corpus: Corpus, options: Dream, day: date, name: str | None = None) -> RunFolder:
+    """Begins a night. One that has a name is had once a day: the second time, this gives the same run."""
     corpus.require_pairs(options.path)
-    run = RunFolder.create_night(options.anonymise)
-    for old in Ledger.of(options.path, options.backend).add_run(run.id)[:-NIGHTS_WITH_FROZEN_TEXTS]:
-        drop_frozen_texts(RunFolder.of_night(old))
-    freeze(run, corpus)
+    with FileLock(home() / "locks" / "new-night"):
+        ledger = _ledger(options, corpus)
+        run = ledger.night(day.isoformat(), name) if name else None
+        if not run or not _goes_on(run, corpus, options):
+            run = _begin(corpus, options, day, ledger)
+            ledger.add_night(run, name, options.path, corpus)
+    for old in ledger.runs()[:-NIGHTS_WITH_FROZEN_TEXTS]:
+        if old != run.id:
+            drop_frozen_texts(RunFolder.of_night(old))
     run.record(kind=options.kind, source=str(options.path.resolve()), config=options.model_dump(mode="json"))
     return run
 
 
+def hold_back(run: RunFolder, current: Corpus) -> list[str]:
+    """For a night that goes on after a pause. Gives the names of the frozen notes that may no longer be sent."""
+    docs = withdrawn(run, current)
+    run.record(withdrawn=[doc.id for doc in docs])
+    return [doc.name for doc in docs]
+
+
 def pick_pairs(run: RunFolder, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
-    if run.finished:
+    if run.answered:
         return run.units()
-    units = plan(frozen_corpus(run), options, provider, progress)
+    units = plan(sendable_corpus(run), options, provider, progress)
     run.discard("outcomes.jsonl")
     run.write_rows("units.jsonl", (unit.model_dump() for unit in units))
     run.record(seed=options.seed)
@@ -75,40 +99,102 @@ def pick_pairs(run: RunFolder, options: Dream, provider: Provider, progress: Pro
 def find_connections(
     run: RunFolder, options: Dream, provider: Provider, progress: Progress = unreported
 ) -> list[Outcome]:
-    if run.finished:
-        return run.outcomes()
-    corpus, units, ledger = frozen_corpus(run), run.units(), Ledger.of(options.path, provider.name)
+    """Asks the pairs that have no answer yet."""
+    ledger, models = _ledger(options), choose_models(options, provider)
     _prepare_out(options)
-    calls = Calls(Caller(provider, Budget(options.budget_usd, options.unpriced_calls)))
-    models = choose_models(options, provider)
-    ask_one = partial(ask, calls, models=models, verdicts=list(ledger.verdicts().values()))
-    with FileLock(home() / "locks" / ledger.vault):  # an overlapping night waits, then finds the answers saved
-        outcomes = concurrently("Dreaming", ask_one, units, options.concurrency, progress)
-    mark_duplicates(outcomes, stated(corpus, units), ledger.dreams(except_run=run.id), load_embedder(options.embedder))
-    _record_outcomes(run, calls, models, outcomes)
-    run.record(vault=ledger.vault, generator=_generator(options, provider))
-    _require_an_answer(outcomes, options)
+    # An overlapping night waits, then finds the answers saved.
+    with FileLock(home() / "locks" / ledger.vault), night_calls(run, options, provider) as calls:
+        found = {outcome.unit_id: outcome for outcome in run.outcomes() if outcome.settled} if run.answered else {}
+        left = [unit for unit in run.units() if unit.unit_id not in found]
+        if not found or (left and not _is_out_of_money(run, options)):
+            found |= _answers(run, left, list(found.values()), calls, models, options, progress)
+            _record_outcomes(run, calls, models, [found[unit.unit_id] for unit in run.units()])
+            run.record(generator=_generator(options, provider), limits=_limits(options))
+    _require_an_answer(outcomes := run.outcomes(), options)
     return outcomes
 
 
-def write_morning(run: RunFolder, options: Dream) -> str:
-    """Only now do the pairs count as asked."""
-    docs, units = {doc.id: doc for doc in frozen_corpus(run)}, {unit.unit_id: unit for unit in run.units()}
-    outcomes, ledger, out = run.outcomes(), Ledger(run.metadata["vault"]), options.out.resolve()
-    _require_an_answer(outcomes, options)
-    review_before_replacing(out)
-    morning = Morning(run.metadata, docs, units, outcomes, ledger.verdicts(), run.private, options.compact)
-    write_text(run.private / "morning.md", morning.render())
-    morning.folder, morning.anonymous = out.parent, run.anonymised
-    write_text(out, text := morning.render())
-    dreams = {f"{run.id}/{outcome.unit_id}": outcome.answer.connection for outcome in outcomes if outcome.answer}
-    ledger.add_morning(run.id, list(closed_pairs(morning, ledger)), dreams)
-    return text
+def write_morning(run: RunFolder, options: Dream) -> Path:
+    """Only now do the pairs count as asked. Gives the file to read, which is `out` unless a later night has that."""
+    _require_an_answer(run.outcomes(), options)
+    ledger, morning = _ledger(options), morning_of(run, options.compact)
+    written = deliver(run, morning, options.out, anonymous=run.anonymised or options.anonymise)
+    ledger.reopen_pairs(run)
+    ledger.add_morning(run, options.out, closed_pairs(morning, ledger))
+    return written
+
+
+@contextmanager
+def night_calls(run: RunFolder, options: Dream, provider: Provider) -> Iterator[Calls]:
+    """One budget covers all of a night's stages, however often they are run."""
+    budget, before = Budget(options.budget_usd, options.unpriced_calls), run.metadata
+    budget.spent_usd, budget.unpriced_calls = before.get("cost_usd", 0.0), before.get("unpriced_calls", 0)
+    try:
+        yield Calls(Caller(provider, budget))
+    finally:
+        run.record(cost_usd=(spent := round(budget.spent_usd, 6)), unpriced_calls=budget.unpriced_calls)
+        _ledger(options).record_cost(run, spent)
 
 
 def failure(outcomes: Sequence[Outcome]) -> str | None:
     """Why the backend gave up partway, if it did. A spent budget is no failure."""
     return next((outcome.detail for outcome in outcomes if outcome.reason == "fatal"), None)
+
+
+def pair_rows(units: Sequence[Unit], notes: Iterable[Doc | Source]) -> list[Row]:
+    """The pairs as a person is shown them."""
+    names = {note.id: note.name for note in notes}
+    return [
+        {"rank": rank, "score": unit.score, "note_a": names[unit.note_a], "note_b": names[unit.note_b]}
+        for rank, unit in enumerate(units, 1)
+    ]
+
+
+def _ledger(options: Dream, corpus: Corpus | None = None) -> Ledger:
+    return Ledger.of(options.path, options.backend, corpus or ())
+
+
+def _goes_on(run: RunFolder, corpus: Corpus, options: Dream) -> bool:
+    """A night that has only been previewed begins again when its notes change."""
+    if not run.has("metadata.yaml"):
+        return False
+    spent = run.answered or run.metadata.get("cost_usd")
+    return bool(spent) or (run.anonymised == options.anonymise and is_frozen(run, corpus))
+
+
+def _begin(corpus: Corpus, options: Dream, day: date, ledger: Ledger) -> RunFolder:
+    freeze(run := RunFolder.create_night(options.anonymise), corpus)
+    run.record(date=day.isoformat(), vault=ledger.vault)
+    return run
+
+
+def _answers(
+    run: RunFolder,
+    units: Sequence[Unit],
+    settled: Sequence[Outcome],
+    calls: Calls,
+    models: Models,
+    options: Dream,
+    progress: Progress,
+) -> dict[str, Outcome]:
+    corpus, dreams = sendable_corpus(run), _ledger(options).dreams()
+    notes = {doc.id for doc in corpus}
+    sendable = [unit for unit in units if {unit.note_a, unit.note_b} <= notes]
+    ask_one = partial(ask, calls, models=models, verdicts=sendable_verdicts(dreams, corpus))
+    outcomes = concurrently("Dreaming", ask_one, sendable, options.concurrency, progress)
+    earlier = [dream.connection for dream in dreams if dream.run != run.id]
+    mark_duplicates([*settled, *outcomes], stated(corpus, sendable), earlier, load_embedder(options.embedder))
+    held_back = [Outcome(unit_id=unit.unit_id, status="unasked", reason=WITHDRAWN, detail=_HELD_BACK) for unit in units]
+    return {outcome.unit_id: outcome for outcome in [*held_back, *outcomes]}
+
+
+def _is_out_of_money(run: RunFolder, options: Dream) -> bool:
+    """The budget stopped this night, and has not been changed since."""
+    return run.metadata.get("limits") == _limits(options) and any(each.reason == "budget" for each in run.outcomes())
+
+
+def _limits(options: Dream) -> Row:
+    return options.model_dump(include={"budget_usd", "unpriced_calls"})
 
 
 def _prepare_out(options: Dream) -> None:
@@ -120,19 +206,19 @@ def _prepare_out(options: Dream) -> None:
 
 
 def _require_an_answer(outcomes: Sequence[Outcome], options: Dream) -> None:
-    if outcomes and all(outcome.status in ("error", "unasked") for outcome in outcomes):
-        raise DaydreamError(f"{outcomes[0].detail}\nNo pair got an answer, so {options.out} was not written.")
+    if outcomes and not any(outcome.settled for outcome in outcomes):
+        why = failure(outcomes) or outcomes[0].detail
+        raise DaydreamError(f"{why}\nNo pair got an answer, so {options.out} was not written.")
 
 
 def _record_outcomes(run: RunFolder, calls: Calls, models: Models, outcomes: Sequence[Outcome]) -> None:
     run.write_rows("outcomes.jsonl", (outcome.model_dump() for outcome in outcomes))
-    run.write_rows("responses.jsonl", calls.responses)
-    run.record(
-        backend=calls.caller.provider.name,
-        counts=dict(Counter(outcome.status for outcome in outcomes)),
-        cost_usd=round(calls.caller.budget.spent_usd, 6),
-        **calls.provenance(models._asdict(), ["generate", "critic"]),
-    )
+    run.add_rows("responses.jsonl", calls.responses)
+    provenance = calls.provenance(models._asdict(), ["generate", "critic"])
+    for role, model in provenance["models"].items():  # an earlier attempt's answers count too
+        model["model_ids"] = sorted({use.model_id for each in outcomes for use in each.usage if use.role == role})
+    counts = dict(Counter(outcome.status for outcome in outcomes))
+    run.record(backend=calls.caller.provider.name, counts=counts, **provenance)
 
 
 def _generator(options: Dream, provider: Provider) -> str:

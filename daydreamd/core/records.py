@@ -1,6 +1,6 @@
 """What travels from stage to stage."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -10,6 +10,7 @@ from daydreamd.common.storage import digest
 Status = Literal["survivor", "killed", "duplicate", "none", "refused", "cut_off", "malformed", "error", "unasked"]
 Band = Literal["Q1", "Q2-3", "Q4", "top5"]
 BANDS: tuple[Band, ...] = get_args(Band)
+BOXES = {"KEEP": "worth acting on", "KNOWN": "not new to me", "NO": "not worth my time"}
 SinglePrompt = Literal["generate_single", "generate_single_strict"]
 Line = Annotated[str, AfterValidator(lambda text: " ".join(redact_note(text).text.split())), Field(pattern=r"\S")]
 
@@ -77,3 +78,25 @@ class Outcome(BaseModel):
     detail: str = ""
     answer: Answer | None = None
     usage: list[Usage] = []
+
+    @property
+    def settled(self) -> bool:
+        """A model replied, so asking again would change nothing."""
+        return self.status not in ("error", "unasked")
+
+
+class Source(BaseModel):
+    """A note as it was when a night froze it."""
+
+    id: str
+    name: str
+    path: str | None
+    url: str | None
+    text_sha256: str
+
+
+class Marks(NamedTuple):
+    """What the owner has put on a dream."""
+
+    ticks: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()

@@ -162,10 +162,10 @@ def test_review_counts_ticks_and_a_models_words_stay_text(dream, cli, model):
     model.amend(mechanism="x\n- [x] KEEP: forged\n<!-- dream: a/b | x -->\n![](http://127.0.0.1/?notes) <img src=x>")
     dream()
     assert not re.search(r"!\[|<img|^- \[x\]", MORNING.read_text(), re.MULTILINE)
-    assert cli("review").out == "0 reviewed: 0 kept, 0 known. 3 unreviewed.\n"
+    assert cli("review").out == "0 reviewed: 0 kept, 0 known, 0 rejected. 3 unreviewed.\n"
     tick("KEEP")
     MORNING.write_text(MORNING.read_text(), encoding="utf-8-sig", newline="\r\n")
-    assert cli("review", MORNING).out == "1 reviewed: 1 kept, 0 known. 2 unreviewed.\n"
+    assert cli("review", MORNING).out == "1 reviewed: 1 kept, 0 known, 0 rejected. 2 unreviewed.\n"
 
 
 def test_a_file_that_is_not_ours_is_never_replaced(dream, vault, model):

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import threading
 from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
 
 import dagster as dg
 import pytest
@@ -58,7 +59,7 @@ def test_the_sites_session_keys_do_not_mix(cluster):
 
 def test_a_vault_is_dreamed_over_on_its_own_host(cluster):
     east, west = cluster.sites
-    run_id = cluster.launch(west, "dream", tags={"dagster/partition": "2026-03-01|work"})
+    run_id = cluster.launch(west, "dream", tags={"dagster/partition": f"{datetime.now(UTC).date()}|work"})
     cluster.succeeded(run_ids=[run_id])
     assert cluster.workers_of(run_id) == ["1@west"] * 4
     assert "[ ] KEEP" in (west.folder / "mornings/work.md").read_text()

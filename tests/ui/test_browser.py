@@ -1,6 +1,7 @@
 """What a newcomer does in `daydream ui`, in Chromium."""
 
 import re
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import pytest
@@ -131,7 +132,7 @@ def no_backend(demo):
 def test_an_adapter_and_a_backend_are_chosen_for_a_dream(page, demo, no_backend):
     chosen = {"adapter": {"kind": "reviews", "path": "data/demo/corpus/daydream.jsonl"}, "night": {"out": "mine.md"}}
     chosen["backend"] = {"kind": "fake"}
-    launchpad = Launchpad(page, f"{LOCATION}/jobs/dream", "2026-03-01|default")
+    launchpad = Launchpad(page, f"{LOCATION}/jobs/dream", f"{datetime.now(UTC).date()}|default")
     launchpad.write(yaml.safe_dump({"resources": {name: {"config": values} for name, values in chosen.items()}}))
     demo.run_after(launchpad.launch)
     assert "acme/" in (demo.cwd / "mine.md").read_text()

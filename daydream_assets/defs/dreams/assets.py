@@ -1,71 +1,109 @@
-"""Each asset is one stage of `daydreamd.core.night`, and hands the next the id of the run's folder.
+"""Each asset is one stage of `daydreamd.core.night`, and all of a partition's work on one run folder.
 
 The engine is imported when an asset runs, so that loading the definitions stays quick.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import dagster as dg
 
-from daydream_assets.defs.dreams.partitions import vault_of
-from daydream_assets.defs.dreams.resources import Adapter, Backend, Night, dream_options
+from daydream_assets.defs.dreams.launches import Metadata, in_plain_words
+from daydream_assets.defs.dreams.resources import Adapter, Backend, Night, given
+from daydream_assets.defs.dreams.tonight import NightIsOver, Tonight, begin, go_on
 from daydreamd.backends import load_backend
+from daydreamd.common.errors import DaydreamError
+from daydreamd.common.storage import read_text
 
-Context = dg.AssetExecutionContext
-
-
-def night_assets(nights: dg.MultiPartitionsDefinition) -> Sequence[dg.AssetsDefinition]:
-    stage = dg.asset(partitions_def=nights, group_name="daydreamd")
-    return [stage(function) for function in (notes, pairs, connections, morning)]
+Stage = Callable[[Tonight], Metadata]
 
 
-def notes(context: Context, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
-    """The vault's notes, less exclusions and secrets, frozen into a new run."""
-    from daydreamd.adapters import load_notes
-    from daydreamd.core.night import freeze_notes
-
-    options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
-    corpus = load_notes(options)
-    run = freeze_notes(corpus, options)
-    counts = {"notes": len(corpus), "excluded": len(corpus.skipped)}
-    rules = {} if run.anonymised else {"excluded_by_rule": dict(Counter(rule for _, rule in corpus.skipped))}
-    return dg.Output(run.id, metadata={**counts, **rules, "run": dg.MetadataValue.path(run.folder)})
+def notes(tonight: Tonight) -> Metadata:
+    """The vault's notes, less exclusions and secrets, frozen for the night."""
+    skipped = tonight.corpus.skipped
+    counts = {"notes": len(tonight.corpus), "excluded": len(skipped)}
+    if tonight.anonymous:
+        return counts
+    listed = _table([{"note": name, "rule": rule} for name, rule in skipped], "note", "rule")
+    return counts | {"excluded_by_rule": dict(Counter(rule for _, rule in skipped)), "excluded_notes": listed}
 
 
-def pairs(context: Context, notes: str, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
+def pairs(tonight: Tonight) -> Metadata:
     """The best pairs that no earlier night asked. Calls no model."""
     from daydreamd.core.answers.stage import estimate
     from daydreamd.core.night import pick_pairs
-    from daydreamd.core.state.run import RunFolder
 
-    options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
-    provider = load_backend(options.backend)
-    units = pick_pairs(RunFolder.of_night(notes), options, provider)
-    cost = estimate(units, options, provider)
-    return dg.Output(notes, metadata={"pairs": len(units), "estimated_cost_usd": cost, "sent_to": provider.destination})
+    provider = load_backend(tonight.options.backend)
+    units = pick_pairs(tonight.run, tonight.options, provider)
+    cost = estimate(units, tonight.options, provider)
+    return {"pairs": len(units), "estimated_cost_usd": cost, "sent_to": provider.destination} | _chosen_pairs(tonight)
 
 
-def connections(context: Context, pairs: str, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
+def connections(tonight: Tonight) -> Metadata:
     """The model's answers, after the quote check, the critic and the duplicate gate."""
-    from daydreamd.core.night import find_connections
-    from daydreamd.core.state.run import RunFolder
+    from daydreamd.core.night import failure, find_connections, write_morning
 
-    options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
-    find_connections(run := RunFolder.of_night(pairs), options, load_backend(options.backend))
-    return dg.Output(
-        pairs, metadata=run.metadata["counts"] | {key: run.metadata[key] for key in ("cost_usd", "models")}
-    )
+    run, options = tonight.run, tonight.options
+    if why := failure(find_connections(run, options, load_backend(options.backend))):
+        written = write_morning(run, options)
+        raise DaydreamError(f"{why}\nThe answers so far are in {written}. Re-execute from failure to ask the rest.")
+    facts = run.metadata
+    return dict(facts["counts"]) | {key: facts[key] for key in ("cost_usd", "models")}
 
 
-def morning(context: Context, connections: str, adapter: Adapter, backend: Backend, night: Night) -> dg.Output[str]:
+def morning(tonight: Tonight) -> Metadata:
     """The page to read. Its pairs now count as asked."""
-    from daydreamd.core.night import failure, write_morning
-    from daydreamd.core.state.run import RunFolder
+    from daydreamd.core.night import write_morning
 
-    options = dream_options(vault_of(context), adapter=adapter, backend=backend, night=night)
-    text = write_morning(run := RunFolder.of_night(connections), options)
-    metadata = {"morning": dg.MetadataValue.md(text), "path": dg.MetadataValue.path(options.out)}
-    if why := failure(run.outcomes()):
-        raise dg.Failure(f"The morning was written, but the backend stopped early: {why}", metadata=metadata)
-    return dg.Output(connections, metadata=metadata)
+    written = write_morning(tonight.run, tonight.options).absolute()
+    return {"morning": dg.MetadataValue.md(read_text(written)), "path": dg.MetadataValue.path(written)}
+
+
+STAGES: list[Stage] = [notes, pairs, connections, morning]
+
+
+def night_assets(nights: dg.MultiPartitionsDefinition) -> Sequence[dg.AssetsDefinition]:
+    return [_asset(stage, nights) for stage in STAGES]
+
+
+def _asset(stage: Stage, nights: dg.MultiPartitionsDefinition) -> dg.AssetsDefinition:
+    earlier = [each.__name__ for each in STAGES[: STAGES.index(stage)]]
+
+    def materialize(context: dg.AssetExecutionContext, changes: Metadata) -> dg.MaterializeResult[None]:
+        tonight = (go_on if earlier else begin)(context, changes)
+        shared = {"night": tonight.run.date, "run": dg.MetadataValue.path(tonight.run.folder)}
+        return dg.MaterializeResult(metadata=stage(tonight) | shared)
+
+    @dg.asset(
+        name=stage.__name__,
+        description=stage.__doc__,
+        deps=earlier[-1:],
+        partitions_def=nights,
+        group_name="daydreamd",
+        output_required=False,
+    )
+    def asset(
+        context: dg.AssetExecutionContext, adapter: Adapter, backend: Backend, night: Night
+    ) -> Iterator[dg.MaterializeResult[None] | dg.AssetObservation]:
+        changes = given(adapter=adapter, backend=backend, night=night)
+        try:
+            yield in_plain_words(lambda: materialize(context, changes))
+        except NightIsOver as why:  # not materialized, so the asset's page goes on showing the newest night
+            context.log.warning(str(why))
+            skipped = {"skipped": str(why)}
+            yield dg.AssetObservation(context.asset_key, partition=context.partition_key, metadata=skipped)
+
+    return asset
+
+
+def _chosen_pairs(tonight: Tonight) -> Metadata:
+    from daydreamd.core.night import pair_rows
+    from daydreamd.core.state.snapshot import frozen_sources
+
+    rows = pair_rows(tonight.run.units(), frozen_sources(tonight.run).values())
+    return {} if tonight.anonymous else {"chosen_pairs": _table(rows, "rank", "score", "note_a", "note_b")}
+
+
+def _table(rows: Sequence[Metadata], *columns: str) -> dg.TableMetadataValue:
+    schema = dg.TableSchema([dg.TableColumn(name) for name in columns])
+    return dg.MetadataValue.table([dg.TableRecord(row) for row in rows], schema)

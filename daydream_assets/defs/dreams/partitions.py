@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from datetime import date
 
 import dagster as dg
 
@@ -16,6 +17,14 @@ def night_partitions(vaults: Iterable[str]) -> dg.MultiPartitionsDefinition:
     return dg.MultiPartitionsDefinition(
         {"date": dates, "vault": dg.StaticPartitionsDefinition(sorted({*vaults, ANY_VAULT}))}
     )
+
+
+def night_key(day: date, vault: str) -> dg.MultiPartitionKey:
+    return dg.MultiPartitionKey({"date": f"{day:%Y-%m-%d}", "vault": vault})
+
+
+def date_of(context: dg.AssetExecutionContext) -> date:
+    return date.fromisoformat(str(context.partition_key).partition("|")[0])
 
 
 def vault_of(context: dg.AssetExecutionContext) -> str:

@@ -7,7 +7,9 @@ import dagster as dg
 from pydantic import BaseModel, Field, create_model
 
 from daydream_assets.defs.settings import load_settings
+from daydream_assets.defs.vaults import FaultyVault, out_clash
 from daydreamd.common.config_files import validated
+from daydreamd.common.errors import DaydreamError
 from daydreamd.core.options import BackendOptions, Dream, NightOptions, SourceOptions, UserPath
 from daydreamd.experiments.flags import PlaceFlags
 
@@ -16,14 +18,17 @@ FIELDS = {
     "adapter": {name: name for name in ["path", *SourceOptions.model_fields]},
     "backend": {"kind" if name == "backend" else name: name for name in BackendOptions.model_fields},
     "night": {name: name for name in NightOptions.model_fields},
-    "experiment": {name: name for name in PlaceFlags.model_fields},
+    "experiment": {name: name for name in ["config", *PlaceFlags.model_fields]},
 }
+_PATHS = ("path", "out", "config", "corpus", "run_root")
+_EXAMPLE = "resources: {adapter: {config: {path: ~/notes}}}"
 
 
 def _overrides(resource: str, options: type[BaseModel] = Dream) -> Any:
     fields: dict[str, Any] = {}
     for field, option in FIELDS[resource].items():
-        declared = options.model_fields[option]
+        if not (declared := options.model_fields.get(option)):
+            continue
         kind: Any = str if declared.annotation in (Path, UserPath | None) else declared.annotation
         fields[field] = (kind | None, Field(None, description=declared.description))
     return create_model(f"{resource.title()}Overrides", __base__=dg.ConfigurableResource, **fields)
@@ -49,28 +54,24 @@ class Experiment(_overrides("experiment", PlaceFlags)):  # type: ignore[misc]
 
 
 def given(**resources: BaseModel) -> dict[str, Any]:
-    """The options that these resources set."""
+    """The options that these resources set. Paths are made absolute, since a later launch may start elsewhere."""
     return {
-        option: value
+        option: str(Path(value).expanduser().absolute()) if option in _PATHS else value
         for name, resource in resources.items()
         for field, option in FIELDS[name].items()
         if (value := getattr(resource, field)) is not None
     }
 
 
-def dream_options(vault: str, **resources: BaseModel) -> Dream:
-    changes, settings = given(**resources), load_settings().vaults.get(vault)
-    return (
-        settings.overridden(changes) if settings else validated(Dream, changes, "the adapter, backend and night config")
-    )
-
-
-def run_config(options: Dream) -> dict[str, Any]:
-    values = options.model_dump(mode="json", exclude_none=True)
-    return {
-        "resources": {
-            name: {"config": {field: values[option] for field, option in fields.items() if option in values}}
-            for name, fields in FIELDS.items()
-            if name != "experiment"
-        }
-    }
+def dream_options(name: str, changes: dict[str, Any]) -> Dream:
+    vaults = load_settings().vaults
+    if isinstance(vault := vaults.get(name), FaultyVault):
+        raise DaydreamError(vault.why)
+    if not vault and "path" not in changes:
+        raise DaydreamError(
+            f"Say where your notes are: shift-click Materialize and add `{_EXAMPLE}`, or list a vault in settings.yaml."
+        )
+    options = vault.overridden(changes) if vault else validated(Dream, changes, "the launch's config")
+    if clash := out_clash(name, options.out, vaults):
+        raise DaydreamError(clash)
+    return options

@@ -28,4 +28,4 @@ def read_verdict(reply: str) -> tuple[bool, str]:
 
 
 def _line(verdict: Verdict) -> str:
-    return f"- {' and '.join(['KEEP'] * verdict.keep + ['KNOWN'] * verdict.known)}: {verdict.connection}"
+    return f"- {' and '.join(verdict.ticks)}: {verdict.connection}"

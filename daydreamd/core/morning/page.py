@@ -3,8 +3,8 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
@@ -12,11 +12,11 @@ from urllib.request import url2pathname
 from daydreamd.common.redaction import redact_note
 from daydreamd.core.answers.critic import UNJUDGED
 from daydreamd.core.ingest.documents import Doc
-from daydreamd.core.records import Answer, Outcome, Status, Unit
-from daydreamd.core.state.ledger import Verdict
+from daydreamd.core.records import BOXES, Answer, Marks, Outcome, Status, Unit
 from daydreamd.core.state.run import Row
 
 CANNED = "The fake backend's answers are canned: no model read these notes."
+WITHDRAWN = "withdrawn"
 _STATUSES: dict[Status, str] = {
     "survivor": "survived",
     "killed": "killed",
@@ -56,8 +56,8 @@ class Morning:
     docs: Mapping[str, Doc]
     units: Mapping[str, Unit]
     outcomes: Sequence[Outcome]
-    verdicts: Mapping[str, Verdict]
     folder: Path
+    marks: Mapping[str, Marks] = field(default_factory=dict)
     compact: bool = False
     anonymous: bool = False
 
@@ -66,15 +66,16 @@ class Morning:
 
     def _head(self) -> Iterator[str]:
         run, asked = self.metadata, len(self.outcomes) - len(self._having("unasked"))
-        yield f"# Morning of {run['created'][:10]}: {len(self._having('survivor'))} of {asked} pairs survived"
+        yield f"# Morning of {run['date']}: {len(self._having('survivor'))} of {asked} pairs survived"
         yield f"<!-- daydreamd run: {run['run_id']} | corpus: {run['vault']} | corpus_sha: {run['corpus_sha256']} -->"
         if run["backend"] == "fake":
             yield f"**{CANNED}**"
         yield f"{run['n_docs']} notes. {escaped(summary(self.outcomes, run['cost_usd']))}"
-        for why in sorted({outcome.detail for outcome in self._having("unasked")}):
-            yield "Stopped early." if self.anonymous else f"Stopped early. {escaped(why)}"
+        for reason, why in sorted({(outcome.reason, outcome.detail) for outcome in self._having("unasked")}):
+            stopped = "Stopped early." if self.anonymous else f"Stopped early. {escaped(why)}"
+            yield why if reason == WITHDRAWN else stopped
         if self._having("survivor"):
-            yield "Tick KEEP or KNOWN. `daydreamd review` records the ticks, and so does the next night."
+            yield "Tick a box, and type any remark below it. `daydreamd review` records both, as does the next night."
         else:
             yield "Nothing survived this night." if self.outcomes else "No pair is left to ask until the notes change."
 
@@ -112,8 +113,8 @@ class Morning:
         reason = _REASONS.get(outcome.reason, f"the critic found it {outcome.reason}")
         score = self.units[outcome.unit_id].score
         yield f"Sources: {self._sources(outcome)} · score {score:.2f} · {reason}{self._detail(outcome)}"
-        verdict = self.verdicts.get(dream, Verdict(dream, False, False, ""))
-        yield boxes(verdict.keep, verdict.known)
+        marks = self.marks.get(dream, Marks())
+        yield from (boxes(marks.ticks), *marks.remarks)
 
     def _quotes(self, outcome: Outcome, answer: Answer) -> list[str]:
         if self.anonymous or outcome.reason == "quote_not_found":
@@ -150,8 +151,8 @@ def reasoning(answer: Answer) -> str:
     return f"**Mechanism.** {escaped(answer.mechanism)}\n\n**Check this week.** {escaped(answer.testable_implication)}"
 
 
-def boxes(keep: bool = False, known: bool = False) -> str:
-    return f"- [{' x'[keep]}] KEEP: worth acting on\n- [{' x'[known]}] KNOWN: not new to me"
+def boxes(ticked: Collection[str] = (), offered: Iterable[str] = BOXES) -> str:
+    return "\n".join(f"- [{' x'[box in ticked]}] {box}: {BOXES[box]}" for box in offered)
 
 
 def escaped(text: str) -> str:

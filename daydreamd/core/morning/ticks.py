@@ -1,41 +1,69 @@
-"""Reading the owner's ticks."""
+"""Reading the owner's ticks and remarks."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.redaction import redact_note
-from daydreamd.common.storage import home, read_text, write_text
+from daydreamd.common.storage import digest, home, read_text, write_text
 from daydreamd.core.ingest.documents import MORNING_MARKER
-from daydreamd.core.state.ledger import Ledger, Verdict
+from daydreamd.core.records import BOXES, Marks
+from daydreamd.core.state.marks import record_marks
 
-_RUN = re.compile(r"([\w-]+) \| corpus: ([\w-]+)")
-_DREAM = re.compile(r"^(?:#+ k?\d+\\?\. (.*)\n\s*)?<!-- dream: (\S+) .*-->", re.MULTILINE)
+_RUN = re.compile(r"([\w-]+) \| corpus: ")
+_DREAM = re.compile(r"^(?:#+ k?\d+\\?\. .*\n\s*)?<!-- dream: (\S+) .*?-->", re.MULTILINE)
+_SECTION = re.compile(
+    r"^(?:## Killed or repeated|## Pairs with no dream|<details><summary>\d|</details>)", re.MULTILINE
+)
+_PRINTED = re.compile(r"\*\*Mechanism\.\*\*|\*\*Check this week\.\*\*|> “|Sources: ")
+_BOX = re.compile(rf"[ \t]*[-*+][ \t]*\[.{{0,3}}\][ \t*]*(?:{'|'.join(BOXES)})\b[*: ]*(?:{'|'.join(BOXES.values())})?")
 
 
-def review(morning: Path) -> list[Verdict]:
-    """Records the ticks, and keeps a copy of the file as the owner left it. Gives a verdict for every dream."""
+def review(morning: Path) -> dict[str, Marks]:
+    """Records what changed in the file, and keeps a copy as the owner left it. Gives each dream's marks in the file."""
     text = read_text(morning)
-    marker = MORNING_MARKER.search(text)
-    if not marker or not (ids := _RUN.match(marker[1])):
+    if not (run := run_of(text)):
         raise DaydreamError(f"{morning} is not a morning that daydreamd wrote. It was left as it is.")
+    record_marks(morning, found := marks_in(text))
+    write_text(home() / "reviewed" / f"{run}-{digest(text)[:8]}.md", redact_note(text).text)
+    return found
+
+
+def review_before_replacing(morning: Path) -> str | None:
+    """Gives the run whose morning is there. Refuses a file that is not ours: it may be a note."""
+    if not morning.exists() or not (morning.is_dir() or morning.stat().st_size):
+        return None
+    review(morning)
+    return run_of(read_text(morning))
+
+
+def run_of(text: str) -> str | None:
+    marker = MORNING_MARKER.search(text)
+    return run[1] if marker and (run := _RUN.match(marker[1])) else None
+
+
+def marks_in(text: str) -> dict[str, Marks]:
     parts = _DREAM.split(text)
-    verdicts = [_verdict(*parts[start : start + 3]) for start in range(1, len(parts), 3)]
-    Ledger(ids[2]).add_verdicts(verdicts)
-    write_text(home() / "reviewed" / f"{ids[1]}.md", redact_note(text).text)
-    return verdicts
-
-
-def review_before_replacing(morning: Path) -> None:
-    """Refuses a file that is not ours: it may be a note."""
-    if morning.exists() and (morning.is_dir() or morning.stat().st_size):
-        review(morning)
+    return {dream: _marks(block) for dream, block in zip(parts[1::2], parts[2::2], strict=True)}
 
 
 def is_ticked(box: str, block: str) -> bool:
     return bool(re.search(rf"^[ \t]*[-*+][ \t]*\[ ?[xX✓✔] ?\][ \t*]*{box}\b", block, re.MULTILINE))
 
 
-def _verdict(heading: str | None, dream: str, block: str) -> Verdict:
-    connection = re.sub(r"\\(.)", r"\1", heading or "").replace("&lt;", "<").strip()
-    return Verdict(dream, is_ticked("KEEP", block), is_ticked("KNOWN", block), redact_note(connection).text)
+def _marks(block: str) -> Marks:
+    block = _SECTION.split(block)[0]
+    remark = redact_note(re.sub(r"\n{3,}", "\n\n", "\n".join(_typed(block))).strip()).text
+    return Marks(tuple(box for box in BOXES if is_ticked(box, block)), (remark,) if remark else ())
+
+
+def _typed(block: str) -> Iterator[str]:
+    """The lines of a dream that the owner added, and what they added to a box's line."""
+    below_a_box = False
+    for line in block.splitlines():
+        if box := _BOX.match(line):
+            below_a_box = True
+            yield line[box.end() :].lstrip(" .,;:-")
+        elif below_a_box or not _PRINTED.match(line):
+            yield line.rstrip()

@@ -1,86 +1,127 @@
-"""What a vault's nights add up to: the pairs asked, the dreams had, and the owner's verdicts."""
+"""What a vault's nights add up to: the pairs asked, the dreams had, and what they cost."""
 
-import sqlite3
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from daydreamd.common.storage import database, digest, home
+from daydreamd.common.storage import digest
+from daydreamd.core.ingest.documents import Doc, printable
+from daydreamd.core.records import Marks
+from daydreamd.core.state.dreams import Finding, RecordedDream, findings
+from daydreamd.core.state.ledger_file import ledger_file, store_findings, store_notes
+from daydreamd.core.state.marks import recorded_marks
+from daydreamd.core.state.run import RunFolder
 
 EVERY_MODEL = ""
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS asked (
-    vault TEXT, a TEXT, b TEXT, only_model TEXT NOT NULL, PRIMARY KEY (vault, a, b, only_model));
-CREATE TABLE IF NOT EXISTS dreams (vault TEXT, id TEXT, run TEXT, connection TEXT NOT NULL, PRIMARY KEY (vault, id));
-CREATE TABLE IF NOT EXISTS nights (vault TEXT, run TEXT, PRIMARY KEY (vault, run));
-CREATE TABLE IF NOT EXISTS verdicts (
-    vault TEXT, dream TEXT, keep INTEGER, known INTEGER, connection TEXT, at TEXT DEFAULT CURRENT_TIMESTAMP)
-"""
+_CANNED = "-fake"
 
 
 class Verdict(NamedTuple):
-    dream: str
-    keep: bool
-    known: bool
+    ticks: tuple[str, ...]
     connection: str
 
 
 @dataclass(frozen=True)
 class Ledger:
     vault: str
+    moved_from: str | None = None  # set until a night has been had at the new path
 
     @classmethod
-    def of(cls, source: Path, backend: str) -> Self:
-        """Canned nights have a ledger of their own, so they cost a real backend no pair."""
-        return cls(digest(str(source.resolve()))[:16] + ("-fake" if backend == "fake" else ""))
+    def of(cls, source: Path, backend: str, notes: Sequence[Doc] = ()) -> Self:
+        """By its path, else by its notes. Canned nights have a ledger of their own, and cost a real backend no pair."""
+        canned = backend == "fake"
+        place = _place(source, canned)
+        with ledger_file() as db:
+            known = db.execute("SELECT vault FROM places WHERE place = ?", [place]).fetchone()
+        return cls(known[0]) if known else cls(*_with_these_notes(notes, canned) or (place, None))
 
     def asked(self, model: str) -> set[tuple[str, str]]:
         return set(self._rows("SELECT a, b FROM asked WHERE vault = ? AND only_model IN (?, ?)", EVERY_MODEL, model))
 
-    def dreams(self, except_run: str) -> list[str]:
-        return [row[0] for row in self._rows("SELECT connection FROM dreams WHERE vault = ? AND run != ?", except_run)]
+    def dreams(self) -> list[RecordedDream]:
+        """Oldest first, but those that the owner has marked come last, in the order in which they were ticked."""
+        marks = recorded_marks()
+        rows = self._rows(
+            "SELECT id, run, coalesce(date, substr(run, 1, 10)), coalesce(cost_usd, 0), connection, finding "
+            "FROM dreams LEFT JOIN nights USING (vault, run) WHERE vault = ? ORDER BY nights.rowid, id"
+        )
+        dreams = {row[0]: self._dream(row, marks.get(row[0], Marks())) for row in rows}
+        marked = [dreams.pop(dream) for dream in marks if dream in dreams]
+        return [*dreams.values(), *marked]
 
-    def add_run(self, run: str) -> list[str]:
-        """Gives the vault's runs, oldest first."""
-        with self._database() as db:
-            db.execute("INSERT INTO nights VALUES (?, ?)", [self.vault, run])
+    def runs(self) -> list[str]:
+        """Oldest first."""
         return [row[0] for row in self._rows("SELECT run FROM nights WHERE vault = ? ORDER BY rowid")]
 
-    def verdicts(self) -> dict[str, Verdict]:
-        """Each dream's latest, oldest first. Unticking a dream makes it unreviewed again."""
-        newest = "SELECT max(rowid) FROM verdicts WHERE vault = ? GROUP BY dream"
-        rows = self._rows(
-            f"SELECT dream, keep, known, connection FROM verdicts WHERE rowid IN ({newest}) ORDER BY rowid"
-        )
-        return {
-            dream: Verdict(dream, bool(keep), bool(known), text) for dream, keep, known, text in rows if keep or known
-        }
+    def night(self, date: str, name: str) -> RunFolder | None:
+        rows = self._rows("SELECT run FROM nights WHERE vault = ? AND date = ? AND name = ? ORDER BY rowid", date, name)
+        return RunFolder.of_night(rows[-1][0]) if rows else None
 
-    def add_morning(self, run: str, asked: Iterable[tuple[str, str, str]], dreams: dict[str, str]) -> None:
+    def add_night(self, run: RunFolder, name: str | None, source: Path, notes: Sequence[Doc]) -> None:
+        place = _place(source, self.vault.endswith(_CANNED)), self.vault, printable(str(source.resolve()))
+        with ledger_file() as db:
+            night = self.vault, run.id, run.date, name
+            db.execute("INSERT INTO nights (vault, run, date, name) VALUES (?, ?, ?, ?)", night)
+            db.execute("REPLACE INTO places VALUES (?, ?, ?)", place)
+            store_notes(db, self.vault, {digest(note.text) for note in notes})
+
+    def record_cost(self, run: RunFolder, cost_usd: float) -> None:
+        self._change("UPDATE nights SET cost_usd = ?2 WHERE vault = ?1 AND run = ?3", cost_usd, run.id)
+
+    def reopen_pairs(self, run: RunFolder) -> None:
+        """Before a night is counted again, so that one rejection never counts as two."""
+        self._change("DELETE FROM asked WHERE vault = ? AND run = ?", run.id)
+
+    def add_morning(self, run: RunFolder, out: Path, asked: Iterable[tuple[str, str, str]]) -> None:
         """`asked` holds two digests, and the one model that the pair is closed to, or `EVERY_MODEL`."""
-        with self._database() as db:
-            db.executemany("REPLACE INTO asked VALUES (?, ?, ?, ?)", [(self.vault, *pair) for pair in asked])
-            rows = [(self.vault, dream, run, connection) for dream, connection in dreams.items()]
-            db.executemany("REPLACE INTO dreams VALUES (?, ?, ?, ?)", rows)
-
-    def add_verdicts(self, verdicts: Iterable[Verdict]) -> None:
-        before = {dream: (old.keep, old.known) for dream, old in self.verdicts().items()}
-        changed = [new for new in verdicts if (new.keep, new.known) != before.get(new.dream, (False, False))]
-        with self._database() as db:
-            statement = "INSERT INTO verdicts (vault, dream, keep, known, connection) VALUES (?, ?, ?, ?, ?)"
-            db.executemany(statement, [(self.vault, *verdict) for verdict in changed])
+        pairs = [(self.vault, *pair, run.id) for pair in asked]
+        with ledger_file() as db:
+            db.executemany("INSERT OR IGNORE INTO asked VALUES (?, ?, ?, ?, ?)", pairs)
+            db.execute("UPDATE nights SET morning = ? WHERE run = ?", [printable(str(out.resolve())), run.id])
+            store_findings(db, self.vault, run.id, findings(run))
 
     def start_over(self) -> None:
-        """Verdicts stay."""
-        with self._database() as db:
-            for table in ("asked", "dreams"):
-                db.execute(f"DELETE FROM {table} WHERE vault = ?", [self.vault])
+        for table in ("asked", "dreams"):
+            self._change(f"DELETE FROM {table} WHERE vault = ?")
+
+    def _dream(self, row: Sequence[Any], marks: Marks) -> RecordedDream:
+        *facts, finding = row
+        named = dict(zip(("id", "run", "date", "night_cost_usd", "connection"), facts, strict=True))
+        finding = finding and Finding.model_validate_json(finding)
+        return RecordedDream(**named, vault=self.vault, finding=finding, marks=marks)
 
     def _rows(self, query: str, *values: str) -> list[Any]:
-        with self._database() as db:
+        with ledger_file() as db:
             return db.execute(query, [self.vault, *values]).fetchall()
 
-    def _database(self) -> AbstractContextManager[sqlite3.Connection]:
-        return database(home() / "ledger.db", _SCHEMA)
+    def _change(self, statement: str, *values: object) -> None:
+        with ledger_file() as db:
+            db.execute(statement, [self.vault, *values])
+
+
+def has_later_morning(run: RunFolder, out: Path) -> bool:
+    """Whether a night that began after this one has written this file."""
+    query = "SELECT 1 FROM nights WHERE morning = ? AND rowid > (SELECT rowid FROM nights WHERE run = ?)"
+    with ledger_file() as db:
+        return bool(db.execute(query, [printable(str(out.resolve())), run.id]).fetchone())
+
+
+def _place(source: Path, canned: bool) -> str:
+    return digest(str(source.resolve()))[:16] + _CANNED * canned
+
+
+def _with_these_notes(notes: Sequence[Doc], canned: bool) -> tuple[str, str] | None:
+    """A vault and its last path, if most of its notes were these and most of these were its notes."""
+    ours = {digest(note.text) for note in notes}
+    shares = {known: len(ours & theirs) / max(len(ours), len(theirs)) for known, theirs in _known_notes(canned)}
+    return max((known for known in shares if shares[known] > 0.5), key=shares.__getitem__, default=None)
+
+
+def _known_notes(canned: bool) -> Iterator[tuple[tuple[str, str], set[str]]]:
+    with ledger_file() as db:
+        for vault, path in dict(db.execute("SELECT vault, path FROM places ORDER BY rowid")).items():
+            notes = {row[0] for row in db.execute("SELECT digest FROM notes WHERE vault = ?", [vault])}
+            # Canned answers are free, so a copy of the sample notes may as well start afresh.
+            if notes and vault.endswith(_CANNED) == canned and not (canned and Path(path).exists()):
+                yield (vault, path), notes

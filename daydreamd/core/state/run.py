@@ -85,9 +85,18 @@ class RunFolder:
         return metadata
 
     @property
-    def finished(self) -> bool:
-        """Ticks refer to its dreams by id from then on, so they never change."""
-        return (self.private / "morning.md").exists()
+    def date(self) -> str:
+        """The day that a night is named for, which in its vault's time zone may not be this machine's."""
+        metadata = self.metadata
+        return str(metadata.get("date") or metadata["created"][:10])
+
+    @property
+    def answered(self) -> bool:
+        """Ticks refer to its pairs by id, so from the first answer on they never change."""
+        return self.has("outcomes.jsonl") and any(outcome.settled for outcome in self.outcomes())
+
+    def has(self, name: str) -> bool:
+        return (self.private / name).exists()
 
     def discard(self, name: str) -> None:
         for folder in (self.private, self.folder):
@@ -99,6 +108,10 @@ class RunFolder:
     def write_rows(self, name: str, rows: Iterable[Row]) -> None:
         for folder, seen in self._views(list(rows)):
             write_text(folder / name, "".join(f"{json.dumps(row, sort_keys=True, default=str)}\n" for row in seen))
+
+    def add_rows(self, name: str, rows: Iterable[Row]) -> None:
+        earlier = self.text_of(name).split("\n") if self.has(name) else []
+        self.write_rows(name, [*map(json.loads, filter(None, earlier)), *rows])
 
     def text_of(self, name: str) -> str:
         try:

@@ -11,6 +11,7 @@ from typing import Any
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import FORMAT, digest
 from daydreamd.core.ingest.documents import Corpus, Doc
+from daydreamd.core.records import Source
 from daydreamd.core.state.run import Row, RunFolder
 
 _MANIFEST = "snapshot/manifest.json"
@@ -40,8 +41,36 @@ def frozen_corpus(run: RunFolder) -> Corpus:
     return Corpus(docs, across_groups=manifest["across_groups"])
 
 
+def is_frozen(run: RunFolder, corpus: Corpus) -> bool:
+    """Whether freezing this corpus would give the snapshot that the run has."""
+    entries = json.loads(json.dumps([*map(_entry, corpus)]))
+    return run.has("snapshot/docs") and json.loads(run.text_of(_MANIFEST))["docs"] == entries
+
+
+def frozen_sources(run: RunFolder) -> dict[str, Source]:
+    """By id. They outlast the frozen texts."""
+    return {entry["id"]: Source.model_validate(entry) for entry in json.loads(run.text_of(_MANIFEST))["docs"]}
+
+
+def withdrawn(run: RunFolder, current: Corpus) -> list[Doc]:
+    """The frozen documents that have since been excluded or deleted, or have had text hidden or taken out."""
+    now = {doc.id: doc for doc in current}
+    return [doc for doc in frozen_corpus(run) if doc.id not in now or not _says_no_more(doc, now[doc.id])]
+
+
+def sendable_corpus(run: RunFolder) -> Corpus:
+    """What may go to a model: the frozen documents, less those that the run has recorded as withdrawn."""
+    frozen, held_back = frozen_corpus(run), set(run.metadata.get("withdrawn", ()))
+    return Corpus((doc for doc in frozen if doc.id not in held_back), across_groups=frozen.across_groups)
+
+
 def drop_frozen_texts(run: RunFolder) -> None:
     shutil.rmtree(run.private / "snapshot" / "docs", ignore_errors=True)
+
+
+def _says_no_more(frozen: Doc, current: Doc) -> bool:
+    gone = set(frozen.shown.splitlines()).difference((shown := current.shown).splitlines())
+    return all(line in shown for line in gone)
 
 
 def _thaw(run: RunFolder, entry: Row, file: Path | None) -> Doc:
