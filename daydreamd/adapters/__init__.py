@@ -1,20 +1,24 @@
 """Sources of documents: one module each, with a `load(path, excludes)`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from daydreamd.adapters.joining import joined
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.plugins import load_plugin
 from daydreamd.common.redaction import redact_code, redact_note
 from daydreamd.common.storage import digest
-from daydreamd.core.ingest.documents import MARKDOWN_SUFFIXES, Corpus, Doc, Skipped
+from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
 from daydreamd.core.ingest.exclusions import Exclusions
+from daydreamd.core.ingest.formats import MARKDOWN_SUFFIXES
 from daydreamd.core.options import Dream
 
 ADAPTERS = {
     "arxiv": "daydreamd.adapters.arxiv:load",
     "claude-memory": "daydreamd.adapters.claude_memory:load",
     "codebase": "daydreamd.adapters.codebase:load",
+    "logseq": "daydreamd.adapters.logseq:load",
     "markdown": "daydreamd.adapters.markdown_folder:load",
     "obsidian": "daydreamd.adapters.obsidian:load",
     "reviews": "daydreamd.adapters.reviews:load",
@@ -24,19 +28,23 @@ ADAPTERS = {
 
 
 def load_notes(options: Dream) -> Corpus:
-    """All that a night reads."""
-    return load_corpus(options.kind, options.path, options.exclude)
+    """All that a night reads. The first source's documents keep their ids and names, whatever joins them."""
+    sources = options.every_source()
+    return joined(sources, [load_corpus(each.kind, each.path, each.exclude, each.include) for each in sources])
 
 
-def load_corpus(kind: str, path: Path, excludes: list[str] | None = None) -> Corpus:
+def load_corpus(kind: str, path: Path, excludes: list[str] | None = None, includes: Iterable[str] = ()) -> Corpus:
     """Every adapter's documents pass through here, and leave without their secrets."""
     adapter = load_plugin("adapter", kind, ADAPTERS)
     if not path.exists():
         raise DaydreamError(f"{path} does not exist.")
-    loaded = getattr(adapter, "load", adapter)(path, excludes)
-    corpus = loaded if isinstance(loaded, Corpus) else _excluding(loaded, Exclusions(path, excludes))
+    exclusions = Exclusions(path, excludes, includes)
+    loaded = getattr(adapter, "load", adapter)(path, exclusions)
+    corpus = loaded if isinstance(loaded, Corpus) else _excluding(loaded, exclusions)
     corpus[:] = [_redacted(doc, is_code=kind == "codebase" and not _is_markdown(doc)) for doc in corpus]
     corpus.skipped = [Skipped(_clean(name), rule) for name, rule in corpus.skipped]
+    corpus.cut, corpus.unread = list(map(_clean, corpus.cut)), list(map(_clean, corpus.unread))
+    corpus.unmatched = list(exclusions.unmatched({rule for _, rule in corpus.skipped}))
     _require_distinct_ids(corpus, kind)
     return corpus
 

@@ -26,7 +26,7 @@ class Manifest(BaseModel):
 
 def load(path: Path, excludes: list[str] | None = None) -> Corpus:
     folder = path.parent if path.is_file() else path
-    corpus, exclusions = Corpus(), Exclusions(folder, excludes)
+    corpus, exclusions = Corpus(), Exclusions.of(path, excludes)
     for paper in read_manifest(folder, Manifest, "arxiv").papers:
         text, where = f"{paper.title}\n\n{paper.abstract}", f"{paper.category}/{paper.id}"
         url = f"https://arxiv.org/abs/{paper.id}"

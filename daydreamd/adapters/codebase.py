@@ -12,17 +12,10 @@ from pathspec import GitIgnoreSpec
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import read_text
-from daydreamd.core.ingest.documents import (
-    MARKDOWN_SUFFIXES,
-    Corpus,
-    Skipped,
-    Unusable,
-    file_doc,
-    printable,
-    read_file,
-    read_note,
-)
+from daydreamd.core.ingest.documents import Corpus, Skipped
 from daydreamd.core.ingest.exclusions import Exclusions
+from daydreamd.core.ingest.files import Unusable, file_doc, file_id, printable, read_file, read_note
+from daydreamd.core.ingest.formats import MARKDOWN_SUFFIXES
 
 _PATHS = {
     "is hidden": ".*",
@@ -47,7 +40,7 @@ _MINIFIED_LINE = 500
 
 
 def load(path: Path, excludes: list[str] | None = None) -> Corpus:
-    corpus, source = Corpus(), _Checkout(path.resolve(), Exclusions(path, excludes))
+    corpus, source = Corpus(), _Checkout(path.resolve(), Exclusions.of(path, excludes))
     texts = {}
     for name in source.tracked():
         try:
@@ -58,7 +51,8 @@ def load(path: Path, excludes: list[str] | None = None) -> Corpus:
     modules = {Path(name).stem: name for name in texts if stems[Path(name).stem] == 1}
     for name, text in texts.items():
         imported = set(re.findall(r"[\w-]+", " ".join(_IMPORT.findall(text)))) & modules.keys()
-        doc = file_doc(path, name, text, sorted(modules[stem] for stem in imported))
+        doc = file_doc(path, name, text)
+        doc.links = tuple(map(file_id, sorted(modules[stem] for stem in imported)))
         doc.group = doc.name.rpartition("/")[0] or None
         corpus.admit(doc)
     return corpus
@@ -83,7 +77,7 @@ class _Checkout:
     def read(self, name: str) -> str:
         if rule := self._foreign(name):
             raise Unusable(rule)
-        if name.lower().endswith(MARKDOWN_SUFFIXES):
+        if name.lower().endswith((*MARKDOWN_SUFFIXES, ".org")):
             text = read_note(self._root, name, self._exclusions).text
         else:
             text = read_file(self._root, name, self._exclusions).strip()

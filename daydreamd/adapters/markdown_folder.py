@@ -1,8 +1,8 @@
-"""A folder of Markdown files."""
+"""A folder of notes, in Markdown, Org or plain text."""
 
 from pathlib import Path
 
-from daydreamd.core.ingest.documents import Corpus, load_markdown_folder
+from daydreamd.core.ingest import Corpus, load_markdown_folder
 
 
 def load(path: Path, excludes: list[str] | None = None) -> Corpus:

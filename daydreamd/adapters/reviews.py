@@ -22,7 +22,7 @@ class Record(BaseModel):
 def load(path: Path, excludes: list[str] | None = None) -> Corpus:
     if not path.is_file():
         raise DaydreamError(f"{path} is not a file. The reviews adapter reads a corpus JSONL.")
-    corpus, exclusions = Corpus(across_groups=True), Exclusions(path, excludes)
+    corpus, exclusions = Corpus(across_groups=True), Exclusions.of(path, excludes)
     for record in _records(path, corpus.skipped).values():
         repository, text = record.repo_slug or "unknown", (record.review_output or "").strip()
         name = f"{repository}/{record.session_id}"

@@ -7,8 +7,9 @@ from pydantic import BaseModel, Field
 
 from daydreamd.adapters.manifest import read_manifest
 from daydreamd.common.errors import DaydreamError
-from daydreamd.core.ingest.documents import Corpus, Doc, Skipped, Unusable, read_note
+from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
 from daydreamd.core.ingest.exclusions import Exclusions
+from daydreamd.core.ingest.files import Unusable, read_note
 
 
 class Entry(BaseModel):
@@ -23,7 +24,7 @@ class Manifest(BaseModel):
 
 
 def load(path: Path, excludes: list[str] | None = None) -> Corpus:
-    corpus, exclusions = Corpus(), Exclusions(path, excludes)
+    corpus, exclusions = Corpus(), Exclusions.of(path, excludes)
     for entry in read_manifest(path, Manifest, "synth").docs:
         name = f"notes/{entry.id}.md"
         _verify(path / name, entry)

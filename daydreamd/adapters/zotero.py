@@ -16,13 +16,15 @@ from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import digest
 from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
 from daydreamd.core.ingest.exclusions import Exclusions
-from daydreamd.core.ingest.markdown import is_private, parse_note
+from daydreamd.core.ingest.formats.markdown import parse_note
+from daydreamd.core.ingest.marks import TAGGED, is_private, private_mark
 
 _ITEMS = """
 SELECT itemID, libraryID, key, typeName FROM items JOIN itemTypes USING (itemTypeID) ORDER BY libraryID, key"""
+# An e-mail, a case and a statute each keep their title in a field of their own.
 _FIELDS = """
 SELECT itemID, fieldName, value FROM itemData JOIN fields USING (fieldID) JOIN itemDataValues USING (valueID)
-WHERE fieldName IN ('title', 'abstractNote')"""
+WHERE fieldName IN ('title', 'subject', 'caseName', 'nameOfAct', 'abstractNote', 'extra')"""
 # What older databases may lack, by the table that each query needs.
 _OPTIONAL = {
     "deletedItems": "SELECT itemID FROM deletedItems",
@@ -44,6 +46,7 @@ class _Item:
     kind: str
     title: str = ""
     text: str = ""
+    extra: str = ""
     order: str = ""
     parent: int | None = None
     tags: list[str] = field(default_factory=list)
@@ -56,7 +59,7 @@ def load(path: Path, excludes: list[str] | None = None) -> Corpus:
         library = _read_copy(file)
     except (OSError, sqlite3.DatabaseError) as error:
         raise DaydreamError(f"Cannot read {file} as a Zotero library: {error}") from error
-    return library.corpus(Exclusions(file, excludes))
+    return library.corpus(Exclusions.of(path, excludes))
 
 
 @tenacity.retry(
@@ -87,7 +90,7 @@ class _Library:
             lambda: _Item(0, "", "missing"), {row[0]: _Item(*row[1:]) for row in db.execute(_ITEMS)}
         )
         for item, name, value in db.execute(_FIELDS):
-            setattr(self._items[item], "title" if name == "title" else "text", str(value))
+            setattr(self._items[item], {"abstractNote": "text", "extra": "extra"}.get(name, "title"), str(value))
         self._read_children()
         self._read_labels()
 
@@ -153,10 +156,11 @@ def _texts(
 
 
 def _withheld(item: _Item, exclusions: Exclusions) -> str | None:
-    if any(map(is_private, item.tags)):
-        return "is tagged #private"
+    if any(map(is_private, [*item.tags, *(folder.replace(" ", "-") for folder in item.folders)])):
+        return TAGGED
     rules = (exclusions.rule(f"{folder}/{item.title or item.key}".lstrip("/")) for folder in item.folders or [""])
-    return next(filter(None, rules), None) or parse_note(item.text).withheld
+    mark = private_mark(item.extra, item.title) or parse_note(item.text).withheld
+    return next(filter(None, rules), None) or mark
 
 
 def _plain(html: str) -> str:

@@ -17,7 +17,7 @@ from daydreamd.core.options import Dream
 def preview(options: Dream, as_json: bool = False) -> None:
     provider = load_backend(options.backend)
     corpus = load_notes(options)
-    announce(corpus, options.exclude, provider, every_exclusion=True)
+    announce(corpus, provider, every_exclusion=True)
     _announce_move(corpus, options)
     corpus.require_pairs(options.path)
     with progress_bars() as progress:
@@ -35,7 +35,7 @@ def run(options: Dream, as_json: bool = False) -> None:
     provider = load_backend(options.backend)
     choose_models(options, provider)
     corpus = load_notes(options)
-    announce(corpus, options.exclude, provider, every_exclusion=False)
+    announce(corpus, provider, every_exclusion=False)
     _announce_move(corpus, options)
     with progress_bars() as progress:
         made = night.dream(corpus, options, provider, progress)

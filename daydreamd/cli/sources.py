@@ -1,19 +1,15 @@
 """What a person is told about the notes before any is sent."""
 
-from collections.abc import Sequence
-
 from daydreamd.backends import Provider
 from daydreamd.common.storage import NOT_UTF8
 from daydreamd.common.terminal import say
 from daydreamd.core.ingest.documents import Corpus
 
 
-def announce(corpus: Corpus, excludes: Sequence[str], provider: Provider, every_exclusion: bool) -> None:
+def announce(corpus: Corpus, provider: Provider, every_exclusion: bool) -> None:
     say(f"{len(corpus)} notes, {len(corpus.skipped)} excluded. Text goes to {provider.destination}.")
     for name, rule in corpus.skipped:
         if every_exclusion or rule == NOT_UTF8:
             say(f"Excluded {name}: {rule}")
-    rules = {skipped.rule for skipped in corpus.skipped}
-    for pattern in excludes:
-        if f"matches {pattern}" not in rules:
-            say(f"The exclusion {pattern!r} held back no note.")
+    for notice in corpus.notices(every_name=every_exclusion):
+        say(notice)

@@ -18,7 +18,7 @@ from daydreamd.experiments.setup import Setup
 
 def preview(setup: Setup, as_json: bool, plot: Path | None) -> None:
     provider, (corpus, gold) = load_backend(setup.config.backend), setup.load()
-    announce(corpus, setup.config.corpus.exclude, provider, every_exclusion=True)
+    announce(corpus, provider, every_exclusion=True)
     with progress_bars() as progress:
         seen = previews.preview(setup, corpus, gold, provider, progress)
     for line in _unit_lines(seen) if as_json else [seen.table().markdown()]:
@@ -31,7 +31,7 @@ def preview(setup: Setup, as_json: bool, plot: Path | None) -> None:
 
 def run(setup: Setup) -> None:
     provider, (corpus, gold) = load_backend(setup.config.backend), setup.load()
-    announce(corpus, setup.config.corpus.exclude, provider, every_exclusion=False)
+    announce(corpus, provider, every_exclusion=False)
     made = stages.snapshot(setup, corpus, gold)
     with progress_bars() as progress:
         stages.run_stages(made, setup, progress=progress)

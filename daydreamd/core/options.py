@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from daydreamd.backends.budget import DEFAULT_UNPRICED_CALLS, DEFAULT_USD
 from daydreamd.common.config_files import read_yaml, validated
@@ -18,9 +18,15 @@ class Strict(BaseModel):
 
 class SourceOptions(Strict):
     kind: str = "markdown"
-    """The adapter: markdown, obsidian, claude-memory, zotero, codebase, reviews, arxiv, synth, or a plugin's."""
+    """Adapter: markdown, obsidian, logseq, claude-memory, zotero, codebase, reviews, arxiv, synth, or a plugin's."""
     exclude: Patterns = []
     """A glob for any part of a note's path, in any letter case. Repeatable; adds to the built-in ones."""
+    include: Patterns = []
+    """A glob for notes to read although a built-in name rule, such as *secret*, matches. Lifts no other rule."""
+
+
+class Source(SourceOptions):
+    path: UserPath
 
 
 class CallOptions(Strict):
@@ -65,15 +71,38 @@ class Options(NightOptions, BackendOptions, SourceOptions):
 
 
 class Dream(Options):
-    """One night over one source."""
+    """One night."""
 
     path: UserPath
     """The notes: a folder, or the file that the adapter reads."""
+    sources: list[Source] = []
+    """More notes for the same night, each with a path, kind and exclusions of its own."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _start_from_the_first_source(cls, given: Any) -> Any:
+        match given:
+            case {"sources": [{"path": path} as first, *_]} if "path" not in given:
+                return {"path": path, "kind": first.get("kind", "markdown"), **given}
+        return given
+
+    def every_source(self) -> list[Source]:
+        """`path` first. The night's exclusions hold in each, and one that is given twice has the rules of both."""
+        found = {
+            self.path.resolve(): Source(path=self.path, kind=self.kind, exclude=self.exclude, include=self.include)
+        }
+        for source in self.sources:
+            earlier = found.get(source.path.resolve(), source)
+            exclude = list(dict.fromkeys([*self.exclude, *earlier.exclude, *source.exclude]))
+            include = list(dict.fromkeys([*earlier.include, *source.include]))
+            found[source.path.resolve()] = source.model_copy(update={"exclude": exclude, "include": include})
+        return list(found.values())
 
     def under(self, folder: Path) -> Self:
         """With relative paths taken from this folder."""
-        embedder = embedder_under(folder, self.embedder)
-        return self.model_copy(update={"path": folder / self.path, "out": folder / self.out, "embedder": embedder})
+        sources = [source.model_copy(update={"path": folder / source.path}) for source in self.sources]
+        paths = {"path": folder / self.path, "out": folder / self.out, "sources": sources}
+        return self.model_copy(update=paths | {"embedder": embedder_under(folder, self.embedder)})
 
     def overridden(self, changes: dict[str, Any]) -> Self:
         """Exclusions add up, so that no override can send a note that a file holds back."""

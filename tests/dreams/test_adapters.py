@@ -36,7 +36,7 @@ def test_markdown_counts_and_exclusions(root):
         "Diary/one.md": "listed in .daydreamdignore",
         "work/draft-2.md": "listed in .daydreamdignore",
     }
-    write(root, dict.fromkeys([*excluded, "a.md", "work/a.MD", ".trash/old.md", "a.txt"], TEXT))
+    write(root, dict.fromkeys([*excluded, "a.md", "work/a.MD", ".trash/old.md", "a.rtf"], TEXT))
     write(
         root,
         {".daydreamdignore": "\ufeffdiary/\r\n", "work/.daydreamdignore": "/draft*", "stub.md": "Hi", "b.md": b"\0"},

@@ -1,6 +1,6 @@
-"""Documents, and the reader of Markdown folders that several adapters share."""
+"""Documents, and what a source gives: those that are read, and those that are not."""
 
-import os
+import mimetypes
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,19 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daydreamd.common.errors import DaydreamError
-from daydreamd.common.storage import NOT_UTF8, NotUtf8, digest, read_text
-from daydreamd.core.ingest.exclusions import DEFAULT_EXCLUDES, Exclusions
-from daydreamd.core.ingest.links import resolve_links
-from daydreamd.core.ingest.markdown import Note, parse_note
-from daydreamd.core.ingest.words import words
-
-__all__ = ["DEFAULT_EXCLUDES", "Corpus", "Doc", "Skipped", "load_markdown_folder"]
+from daydreamd.common.storage import digest
+from daydreamd.core.ingest.words import length, without_markup, words
 
 MIN_WORDS = 20
-MAX_BYTES = 5_000_000
-MARKDOWN_SUFFIXES = (".md", ".markdown")
 RUN_MARKER = ".daydreamd-run"
 MORNING_MARKER = re.compile(r"^<!-- daydreamd run: (.+) -->", re.MULTILINE)
+_ONLY_A_LINK = re.compile(r"^[ \t>*+\d.-]*+\[\[[^\[\]\n]*+\]\][ \t]*+$", re.MULTILINE)
+_FEW_NAMES = 5
 
 
 @dataclass
@@ -70,14 +65,29 @@ class Corpus(list[Doc]):
         super().__init__(docs)
         self.skipped = list(skipped)
         self.across_groups = across_groups
+        self.cut: list[str] = []  # notes that are read only up to a comment that never closes
+        self.unread: list[str] = []  # files of a kind that is not read
+        self.unmatched: list[str] = []  # a sentence for each of the user's rules that matched nothing
 
     def admit(self, doc: Doc, rule: str | None = None) -> None:
-        if not rule and len(words(doc.text)) < MIN_WORDS:
+        if not rule and own_length(doc.text) < MIN_WORDS:
             rule = f"has under {MIN_WORDS} words"
         if rule:
             self.skipped.append(Skipped(doc.name, rule))
         else:
             self.append(doc)
+
+    def notices(self, every_name: bool = False) -> Iterator[str]:
+        """What its owner may not expect. Pictures, sound and video are only counted."""
+        if self.cut:
+            yield f"Notes cut short at an unclosed comment such as %%, {len(self.cut)}: {', '.join(self.cut)}"
+        if self.unread:
+            names = [name for name in self.unread if not _is_media(name)]
+            named = names if every_name else names[:_FEW_NAMES]
+            others = Counter(Path(name).suffix.lower() or "without a suffix" for name in set(self.unread).difference(named))
+            counted = [f"{count} {suffix}" for suffix, count in sorted(others.items())]
+            yield f"Files of a kind that is not read, {len(self.unread)}: {', '.join([*named, *counted])}"
+        yield from self.unmatched
 
     def require_pairs(self, source: Path) -> None:
         if len(self) < 2:
@@ -86,82 +96,10 @@ class Corpus(list[Doc]):
             raise DaydreamError(f"A pair needs two notes, and {source} has {len(self)}.{left_out}")
 
 
-class Unusable(Exception):
-    """One file is left out, for the reason given."""
+def own_length(text: str) -> float:
+    """In words, without markup and without the lines that only point at another note."""
+    return length(without_markup(_ONLY_A_LINK.sub("", text)))
 
 
-def load_markdown_folder(path: Path, excludes: list[str] | None = None) -> Corpus:
-    if not path.is_dir():
-        raise DaydreamError(f"{path} is not a folder.")
-    corpus, exclusions, notes = Corpus(), Exclusions(path, excludes), {}
-    for name in sorted(_markdown_files(path, corpus.skipped)):
-        try:
-            notes[name] = read_note(path, name, exclusions)
-        except Unusable as reason:
-            corpus.skipped.append(Skipped(printable(name), str(reason)))
-    for name, linked in resolve_links(notes).items():
-        corpus.admit(file_doc(path, name, notes[name].text, linked))
-    return corpus
-
-
-def read_note(root: Path, name: str, exclusions: Exclusions) -> Note:
-    note = parse_note(read_file(root, name, exclusions))
-    if note.withheld:
-        raise Unusable(note.withheld)
-    return note
-
-
-def read_file(root: Path, name: str, exclusions: Exclusions) -> str:
-    file = root / name
-    try:
-        if rule := exclusions.rule(name) or _file_fault(file, root.resolve() / name):
-            raise Unusable(rule)
-        text = read_text(file)
-    except OSError as error:
-        raise Unusable(f"cannot be read: {error.strerror}") from error
-    except NotUtf8 as error:
-        raise Unusable(NOT_UTF8) from error
-    if "\0" in text:
-        raise Unusable("is not text")
-    if MORNING_MARKER.search(text):
-        raise Unusable("was written by daydreamd")
-    return text
-
-
-def file_doc(root: Path, name: str, text: str, linked: Iterable[str] = ()) -> Doc:
-    """The id follows the path, so it survives edits, and identical notes keep ids of their own."""
-    shown = printable(name)
-    group = shown.partition("/")[0] if "/" in shown else None
-    url = (root.resolve() / name).as_uri()
-    links, modified = tuple(map(_id, linked)), (root / name).stat().st_mtime
-    return Doc(_id(name), shown, text, digest(text), shown, group, links, url, modified=modified)
-
-
-def printable(name: str) -> str:
-    return os.fsencode(name).decode(errors="backslashreplace")
-
-
-def _id(name: str) -> str:
-    return f"doc-{digest(printable(name))[:12]}"
-
-
-def _file_fault(file: Path, real: Path) -> str | None:
-    if file.is_symlink() or os.path.realpath(file) != str(real):
-        return "is a link"  # even one that stays inside could bring back an excluded note
-    if not file.is_file():
-        return "is not a file"
-    return f"is over {MAX_BYTES // 10**6} MB" if file.stat().st_size > MAX_BYTES else None
-
-
-def _markdown_files(root: Path, skipped: list[Skipped]) -> Iterator[str]:
-    def skip(folder: Path, rule: str) -> None:
-        skipped.append(Skipped(f"{printable(folder.relative_to(root).as_posix())}/", rule))
-
-    for parent, folders, files in os.walk(root, onerror=lambda error: skip(Path(error.filename), "cannot be read")):
-        here = Path(parent)
-        folders[:] = [] if RUN_MARKER in files else sorted(name for name in folders if not name.startswith("."))
-        for link in filter(Path.is_symlink, (here / name for name in folders)):
-            skip(link, "is a link")
-        for name in [] if RUN_MARKER in files else files:
-            if name.lower().endswith(MARKDOWN_SUFFIXES) and not name.startswith("."):
-                yield (here / name).relative_to(root).as_posix()
+def _is_media(name: str) -> bool:
+    return (mimetypes.guess_type(name)[0] or "").startswith(("image/", "audio/", "video/"))
