@@ -84,7 +84,9 @@ class Corpus(list[Doc]):
         if self.unread:
             names = [name for name in self.unread if not _is_media(name)]
             named = names if every_name else names[:_FEW_NAMES]
-            others = Counter(Path(name).suffix.lower() or "without a suffix" for name in set(self.unread).difference(named))
+            others = Counter(
+                Path(name).suffix.lower() or "without a suffix" for name in set(self.unread).difference(named)
+            )
             counted = [f"{count} {suffix}" for suffix, count in sorted(others.items())]
             yield f"Files of a kind that is not read, {len(self.unread)}: {', '.join([*named, *counted])}"
         yield from self.unmatched
