@@ -20,6 +20,7 @@ from daydreamd.backends.base import (
 )
 from daydreamd.backends.budget import Budget
 from daydreamd.backends.cache import CallCache, Saved
+from daydreamd.backends.faults import error_for
 from daydreamd.common.redaction import redact_code
 from daydreamd.common.storage import home
 
@@ -89,7 +90,7 @@ class Caller:
         except (ConnectionError, TimeoutError) as error:
             raise Transient(f"{self.provider.name}: {error!r}") from error
         except Exception as error:  # another package's backend, or a reply in no shape that we know
-            raise BackendError(f"{self.provider.name}: {error!r}") from error
+            raise error_for(f"{self.provider.name}: {error!r}") from error
         self.budget.charge(completion)
         return completion
 

@@ -9,8 +9,8 @@ from daydreamd.backends.openai import OpenAI
 class OpenRouter(OpenAI):
     name = "openrouter"
     home_url = "https://openrouter.ai/api/v1"
-    default_model = "anthropic/claude-sonnet-5.6"
-    cheap_model = "anthropic/claude-haiku-5.5"
+    default_model = "anthropic/claude-sonnet-5"
+    cheap_model = "anthropic/claude-haiku-4.5"
     needs_key = True
     is_free = False
 

@@ -5,7 +5,7 @@ from genai_prices.types import PriceCalculation
 
 from daydreamd.backends.base import Request, tokens_in
 
-CLAUDE_ALIASES = {"haiku": "claude-haiku-5-5", "sonnet": "claude-sonnet-5-6", "opus": "claude-opus-5-6"}
+CLAUDE_ALIASES = {"haiku": "claude-haiku-4-5-20251001", "sonnet": "claude-sonnet-5", "opus": "claude-opus-5"}
 
 
 def list_price(provider: str, model: str, usage: Usage) -> float | None:

@@ -18,7 +18,7 @@ from daydreamd.common.storage import home
 from daydreamd.common.threads import concurrently
 from daydreamd.core.answers.duplicates import mark_duplicates, stated
 from daydreamd.core.answers.history import sendable_verdicts
-from daydreamd.core.answers.replies import Calls
+from daydreamd.core.answers.replies import Calls, widespread_failure
 from daydreamd.core.answers.stage import Models, ask, choose_models
 from daydreamd.core.ingest.documents import Corpus, Doc
 from daydreamd.core.morning.delivery import deliver, morning_of
@@ -137,8 +137,11 @@ def night_calls(run: RunFolder, options: Dream, provider: Provider) -> Iterator[
 
 
 def failure(outcomes: Sequence[Outcome]) -> str | None:
-    """Why the backend gave up partway, if it did. A spent budget is no failure."""
-    return next((outcome.detail for outcome in outcomes if outcome.reason == "fatal"), None)
+    """Why the backend gave up partway, failed most pairs, or was still out of reach at the end. Not a spent budget."""
+    fatal = (outcome.detail for outcome in outcomes if outcome.reason == "fatal")
+    asked = [outcome for outcome in outcomes if outcome.status != "unasked"]
+    outage = asked[-1].detail if asked and asked[-1].reason == "outage" else None
+    return next(fatal, None) or widespread_failure(outcomes) or outage
 
 
 def pair_rows(units: Sequence[Unit], notes: Iterable[Doc | Source]) -> list[Row]:
@@ -214,7 +217,7 @@ def _require_an_answer(outcomes: Sequence[Outcome], options: Dream) -> None:
 def _record_outcomes(run: RunFolder, calls: Calls, models: Models, outcomes: Sequence[Outcome]) -> None:
     run.write_rows("outcomes.jsonl", (outcome.model_dump() for outcome in outcomes))
     run.add_rows("responses.jsonl", calls.responses)
-    provenance = calls.provenance(models._asdict(), ["generate", "critic"])
+    provenance = calls.provenance(models._asdict(), ["dream", "dream_critic"])
     for role, model in provenance["models"].items():  # an earlier attempt's answers count too
         model["model_ids"] = sorted({use.model_id for each in outcomes for use in each.usage if use.role == role})
     counts = dict(Counter(outcome.status for outcome in outcomes))

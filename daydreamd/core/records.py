@@ -23,7 +23,8 @@ class Question(BaseModel):
     text_a: str
     text_b: str = ""
     headings: tuple[str, str] = ("", "")  # the title and frontmatter that each text starts with
-    prompt: Literal["generate", "generate_pair"] | SinglePrompt = "generate"
+    prompt: Literal["dream", "generate", "generate_pair"] | SinglePrompt = "dream"
+    reason: str | None = None  # why the pair was chosen
     score: float = 0
     card_a: str | None = None
     card_b: str | None = None
@@ -32,9 +33,14 @@ class Question(BaseModel):
     label: str | None = None
 
     @property
+    def is_dream(self) -> bool:
+        """A night's question. The experiments' prompts are pre-registered, and stay as they are."""
+        return self.prompt == "dream"
+
+    @property
     def shows_notes(self) -> bool:
         """The other prompts show claims, which leave nothing to quote."""
-        return self.prompt == "generate"
+        return self.prompt in ("dream", "generate")
 
     @property
     def texts(self) -> tuple[str, str]:

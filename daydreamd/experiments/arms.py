@@ -54,7 +54,9 @@ class Arm:
 
     def _unit(self, number: int, question: Question, gold: Gold | None) -> Unit:
         label = question.label or (gold.label(question) if gold else None)
-        return Unit(**question.model_dump() | {"unit_id": f"{self.name}-{number:04}", "arm": self.name, "label": label})
+        prompt = "generate" if question.is_dream else question.prompt
+        own = {"unit_id": f"{self.name}-{number:04}", "arm": self.name, "label": label, "prompt": prompt}
+        return Unit(**question.model_dump() | own)
 
 
 def load_arm(name: str, settings: Mapping[str, Any], config: Path) -> Arm:

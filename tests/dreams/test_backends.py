@@ -34,7 +34,7 @@ def failure(status, **headers):
 class TestAnthropic:
     def test_an_answer_has_the_snapshot_all_input_and_a_price(self, server):
         server.script(message(model="claude-haiku-4-5-20251001"))
-        answer = ask("anthropic", model="claude-haiku-4-5")
+        answer = ask("anthropic", model="haiku")
         assert (answer.text, answer.model_id, answer.input_tokens) == ("Hi", "claude-haiku-4-5-20251001", 150)
         assert answer.cost_usd == pytest.approx((100 * 1 + 50 * 0.1 + 10 * 5) / 1e6)
         assert answer.raw["stop_reason"] == "end_turn"

@@ -45,7 +45,7 @@ def test_a_morning_is_ranked_links_to_its_sources_and_is_kept(dream, vault, home
     assert "## 3. " in (run / "morning.md").read_text()
     assert json.loads((run / "responses.jsonl").read_text().splitlines()[0])["raw"]["id"] == "gen-1"
     assert contents(vault) == before
-    assert not any("subject" in prompt or ".md" in prompt for prompt in model.asked)
+    assert not any(re.search(r"subject\d|\.md", prompt) for prompt in model.asked)
 
 
 @pytest.mark.parametrize(

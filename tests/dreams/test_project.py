@@ -28,6 +28,8 @@ PROMPTS = {
     ("generate_pair", 1): "14a7fe0ff405a400",
     ("generate_single", 1): "aa9193dde8eeaea2",
     ("generate_single_strict", 1): "87f93fb1ea31425a",
+    ("dream", 1): "bef088bb7ed1c36d",
+    ("dream_critic", 1): "88224cf9eeb79021",
     ("match_gold", 1): "ca8b1c08ca563e23",
 }
 

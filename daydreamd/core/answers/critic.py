@@ -7,7 +7,8 @@ from daydreamd.core.records import Answer, Unit
 from daydreamd.core.state.ledger import Verdict
 
 UNJUDGED = "critic_unsure"
-_FAULTS = ("restates_claim", "unsupported", "generic", "not_checkable", "already_known")
+_FAULTS = ("restates_claim", "obvious", "unsupported", "generic", "not_checkable", "already_known", "unwanted")
+VERDICT_SCHEMA = prompts.object_schema(verdict={"type": "string", "enum": ["keep", "kill"]}, reason={"type": "string"})
 _VERDICTS_SHOWN = 30
 
 
@@ -15,7 +16,8 @@ def critic_prompt(unit: Unit, answer: Answer, verdicts: Sequence[Verdict]) -> st
     if not unit.note_b:
         return prompts.fill("critic_single", note_a=unit.text_a, proposal=answer.proposal)
     earlier = "\n".join(map(_line, verdicts[-_VERDICTS_SHOWN:])) or "None yet."
-    return prompts.fill("critic", note_a=unit.text_a, note_b=unit.text_b, proposal=answer.proposal, verdicts=earlier)
+    name = "dream_critic" if unit.is_dream else "critic"
+    return prompts.fill(name, note_a=unit.text_a, note_b=unit.text_b, proposal=answer.proposal, verdicts=earlier)
 
 
 def read_verdict(reply: str) -> tuple[bool, str]:

@@ -1,20 +1,29 @@
-"""Asking for a connection, and checking the evidence for it."""
+"""Asking for a connection, and reading the reply."""
 
 import re
+from typing import Any
 
 from pydantic import ValidationError
 
 from daydreamd.common import prompts
-from daydreamd.core.ingest.words import words
-from daydreamd.core.pairing.choice import GAP
 from daydreamd.core.records import Answer, Outcome, Unit
 
-_FEWEST_QUOTED_WORDS = 3
-_DECLINED = re.compile(r"\A\W*none\b|(?-i:\bNONE\b)", re.IGNORECASE)
+ANSWER_SCHEMA = prompts.object_schema(**{name: {"type": "string"} for name in Answer.model_fields})
+_NO_LINK = r"\b(?:no|not|cannot|\w+n['’]t)\b[\w ,-]{0,50}\b(?:connect\w*|link\w*|relat\w+|in common)|\bunrelated\b"
+_DECLINED = re.compile(rf"\A\W*none\b|(?-i:\bNONE\b)|{_NO_LINK}", re.IGNORECASE)
+_ONLY_DECLINED = re.compile(
+    r"\W*(?:none|(?:there is )?no (?:\w+ )?connection(?: between [\w ]*notes)?)?\W*", re.IGNORECASE
+)
+_NOTE_LABEL = re.compile(
+    r"(?:\b[Tt]he )?\b(?:(?:[Nn]ote|NOTE)[ _-]([AB])|[Nn]ote[_-]([ab]))\b|笔记 ?([AB])(?![a-zA-Z])"
+)
+_BOTH_LABELS = re.compile(r"\b[Nn]otes A (and|&) B\b")
+_TITLE = re.compile(r"\s*#{1,6} +(.+)")
 
 
 def generator_prompt(unit: Unit) -> str:
-    return prompts.fill(unit.prompt, note_a=unit.text_a, note_b=unit.text_b)
+    reason = {"reason": unit.reason or "No reason was given."} if unit.is_dream else {}
+    return prompts.fill(unit.prompt, note_a=unit.text_a, note_b=unit.text_b, **reason)
 
 
 def read_answer(unit: Unit, reply: str) -> Outcome:
@@ -22,20 +31,38 @@ def read_answer(unit: Unit, reply: str) -> Outcome:
     if not reply.strip():
         return Outcome(unit_id=unit.unit_id, status="refused")
     found = prompts.find_object(reply, "connection")
-    if (found and words(str(found["connection"])) == ["none"]) or (not found and _DECLINED.search(reply)):
+    if _declines(reply, found):
         return Outcome(unit_id=unit.unit_id, status="none")
     try:
-        return Outcome(unit_id=unit.unit_id, status="survivor", answer=Answer.model_validate(found))
+        answer = Answer.model_validate(found)
     except ValidationError:
         return Outcome(unit_id=unit.unit_id, status="malformed")
+    return Outcome(unit_id=unit.unit_id, status="survivor", answer=_titled(answer, unit) if unit.is_dream else answer)
 
 
-def quotes_hold(unit: Unit, answer: Answer) -> bool:
-    return _is_quoted(answer.quote_a, unit.text_a) and _is_quoted(answer.quote_b, unit.text_b)
+def _declines(reply: str, found: dict[str, Any] | None) -> bool:
+    """A whole answer may say that two things are not connected, so it declines only by saying nothing else."""
+    if not found:
+        return '"connection":' not in reply and bool(_DECLINED.search(reply))
+    connection = str(found["connection"] or "")
+    return bool(_ONLY_DECLINED.fullmatch(connection) or (not found.get("mechanism") and _DECLINED.search(connection)))
 
 
-def _is_quoted(quote: str, text: str) -> bool:
-    """Word for word. Case, punctuation and markup may differ, as models tidy those."""
-    quoted = words(quote)
-    stretches = (f" {' '.join(words(stretch))} " for stretch in text.split(GAP))
-    return len(quoted) >= _FEWEST_QUOTED_WORDS and any(f" {' '.join(quoted)} " in stretch for stretch in stretches)
+def _titled(answer: Answer, unit: Unit) -> Answer:
+    """Nothing in a morning is labelled "Note A". Notes that use the phrase themselves, as on music, keep it."""
+    if _NOTE_LABEL.search(f"{unit.text_a}\n{unit.text_b}"):
+        return answer
+    titles = {"a": _title(unit.text_a, "the first note"), "b": _title(unit.text_b, "the second note")}
+
+    def retitled(text: str) -> str:
+        text = _BOTH_LABELS.sub("Note A and Note B", text)
+        text = _NOTE_LABEL.sub(lambda label: titles["".join(label.groups("")).lower()], text)
+        return re.sub(r"(?:^|(?<=[.!?] ))the(?= (?:first|second) note)", "The", text)
+
+    prose = ("connection", "mechanism", "testable_implication")
+    return answer.model_copy(update={name: retitled(getattr(answer, name)) for name in prose})
+
+
+def _title(text: str, otherwise: str) -> str:
+    heading = _TITLE.match(text)
+    return f"“{heading[1].strip()}”" if heading else otherwise

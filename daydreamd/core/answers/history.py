@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from daydreamd.core.answers.generator import quotes_hold
+from daydreamd.core.answers.quotes import quotes_hold
 from daydreamd.core.ingest.documents import Corpus, Doc
 from daydreamd.core.records import Unit
 from daydreamd.core.state.dreams import Finding, RecordedDream

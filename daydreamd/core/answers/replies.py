@@ -1,6 +1,7 @@
 """A stage's model calls: what each used, and why it gave no text if it did not."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -72,6 +73,15 @@ def price(provider: Provider, prompts_and_models: Iterable[tuple[str, str]]) -> 
     """None when any price is unknown."""
     prices = [provider.estimate(prompt, model) for prompt, model in prompts_and_models]
     return None if None in prices else round(sum(filter(None, prices), 0.0), 6)
+
+
+def widespread_failure(outcomes: Sequence[Outcome]) -> str | None:
+    """The commonest error, if most of the pairs that were asked ended in one."""
+    asked = sum(outcome.status != "unasked" for outcome in outcomes)
+    errors = Counter(outcome.detail for outcome in outcomes if outcome.status == "error")
+    if 2 * errors.total() <= asked:
+        return None
+    return f"The calls for {errors.total()} of {asked} pairs failed: {errors.most_common(1)[0][0]}"
 
 
 def _failure(unit_id: str, error: DaydreamError) -> Outcome:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from daydreamd.backends import Provider
 from daydreamd.common.errors import DaydreamError
-from daydreamd.core.answers.critic import critic_prompt, read_verdict
-from daydreamd.core.answers.generator import generator_prompt, quotes_hold, read_answer
+from daydreamd.core.answers.critic import VERDICT_SCHEMA, critic_prompt, read_verdict
+from daydreamd.core.answers.generator import ANSWER_SCHEMA, generator_prompt, read_answer
+from daydreamd.core.answers.quotes import with_quotes_in_place
 from daydreamd.core.answers.replies import Calls, price
 from daydreamd.core.options import Options
 from daydreamd.core.records import Outcome, Unit
@@ -38,10 +39,14 @@ def ask(calls: Calls, unit: Unit, models: Models, verdicts: Sequence[Verdict]) -
 
 
 def generate(calls: Calls, unit: Unit, model: str) -> Outcome:
-    reply = calls.ask(unit.unit_id, "generator", model, generator_prompt(unit))
+    schema = ANSWER_SCHEMA if unit.is_dream else None
+    reply = calls.ask(unit.unit_id, "generator", model, generator_prompt(unit), schema=schema)
     outcome = reply.failure or read_answer(unit, reply.text)
-    if outcome.answer and unit.shows_notes and not quotes_hold(unit, outcome.answer):
-        outcome.status, outcome.reason = "killed", "quote_not_found"
+    if outcome.answer and unit.shows_notes:
+        if answer := with_quotes_in_place(unit, outcome.answer):
+            outcome.answer = answer
+        else:
+            outcome.status, outcome.reason = "killed", "quote_not_found"
     return outcome.model_copy(update={"usage": reply.usage})
 
 
@@ -57,7 +62,8 @@ def criticise(
         return outcome
     if not model:
         return outcome.model_copy(update={"reason": "critic_off"})
-    reply = calls.ask(unit.unit_id, role, model, critic_prompt(unit, outcome.answer, verdicts))
+    schema = VERDICT_SCHEMA if unit.is_dream else None
+    reply = calls.ask(unit.unit_id, role, model, critic_prompt(unit, outcome.answer, verdicts), schema=schema)
     usage = [*outcome.usage, *reply.usage]
     if reply.failure and reply.failure.status != "cut_off":
         return reply.failure.model_copy(update={"usage": usage})

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from daydreamd.backends.faults import blames_prompt
 from daydreamd.common.storage import digest
+from daydreamd.core.answers.replies import widespread_failure
 from daydreamd.core.morning.page import Morning
 from daydreamd.core.state.ledger import EVERY_MODEL, Ledger
 
@@ -12,9 +14,12 @@ def closed_pairs(morning: Morning, ledger: Ledger) -> Iterator[tuple[str, str, s
     model = morning.metadata["generator"]
     warning = f"rejected once by {model}"
     warned = ledger.asked(warning)
+    provider_failed = widespread_failure(morning.outcomes)
     for outcome in morning.outcomes:
         unit = morning.units[outcome.unit_id]
         if outcome.status == "unasked" or outcome.reason == "outage":
+            continue
+        if outcome.status == "error" and provider_failed and not blames_prompt(outcome.detail):
             continue
         if outcome.status == "error":  # pairs that always fail would pile up at the top of the ranking
             closed_to = model if unit.texts in warned else warning
