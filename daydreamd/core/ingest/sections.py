@@ -12,6 +12,7 @@ LONG_NOTE_WORDS = 2000
 _LONG_SECTION_WORDS = 1000
 _SHORT_SECTION_WORDS = 250
 _FEWEST_ENTRIES = 3
+_BELOW_HEADINGS = 7  # the level of a line that holds only a date
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = (
     r"(?:\d{4}[-/._年] ?\d\d?[-/._月] ?\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d?月\d\d?日"
@@ -37,8 +38,9 @@ def journal_entries(text: str) -> list[Section]:
     """Nothing, unless most headings of some level are dates, or else several lines are a date and no more."""
     if len(_DATED_LINE.findall(text)) < _FEWEST_ENTRIES:
         return []
-    headings = _headings(text) or [_Heading(line.start(), 1, line[0].strip()) for line in _ONLY_A_DATE.finditer(text)]
-    for level in range(1, 7):
+    dates = [_Heading(line.start(), _BELOW_HEADINGS, line[0].strip()) for line in _ONLY_A_DATE.finditer(text)]
+    headings = sorted([*_headings(text), *dates])
+    for level in range(1, _BELOW_HEADINGS + 1):
         dated = [bool(_DATED.match(heading.text)) for heading in headings if heading.level == level]
         if sum(dated) >= max(_FEWEST_ENTRIES, len(dated) / 2):
             return _joined(_cut(text, [each for each in headings if each.level <= level]), MIN_WORDS)

@@ -44,7 +44,7 @@ def _readings(line: str, folder: Path) -> Iterator[str]:
     """Every one of them withholds. Only a line's plain reading can let a note back in."""
     line = fold(line)
     uncommented = re.split(r"\s#|\s//", line)[0].strip()
-    yield line
+    yield from [] if "[[" in line else [line]
     if line.startswith("!"):
         yield uncommented
         yield "\\" + uncommented  # a folder such as `!Inbox`, named so that it sorts first
