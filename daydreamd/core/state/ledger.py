@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from daydreamd.common.storage import digest
-from daydreamd.core.ingest.documents import Doc, printable
+from daydreamd.core.ingest.documents import Doc
+from daydreamd.core.ingest.files import printable
 from daydreamd.core.records import Marks
 from daydreamd.core.state.dreams import Finding, RecordedDream, findings
 from daydreamd.core.state.ledger_file import ledger_file, store_findings, store_notes
