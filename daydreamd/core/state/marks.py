@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from daydreamd.core.ingest.documents import printable
+from daydreamd.core.ingest.files import printable
 from daydreamd.core.records import BOXES, Marks
 from daydreamd.core.state.ledger_file import ledger_file
 
