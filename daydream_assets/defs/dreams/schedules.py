@@ -1,5 +1,7 @@
 """One nightly schedule for each vault. Missed nights are not made up."""
 
+from pathlib import Path
+
 import dagster as dg
 
 from daydream_assets.defs.dreams.partitions import night_key
@@ -20,7 +22,7 @@ def nightly_schedules(vaults: Vaults, job_name: str) -> list[dg.ScheduleDefiniti
 
 def _nightly(title: str, name: str, vault: Vault | FaultyVault, job_name: str) -> dg.ScheduleDefinition:
     """A faulty vault keeps its schedule, so that its nights fail in sight and do not just stop."""
-    timing = vault if isinstance(vault, Vault) else Vault.model_construct()
+    timing = vault if isinstance(vault, Vault) else Vault(path=Path())  # the default time
     hour, minute = map(int, timing.at.split(":"))
 
     @dg.schedule(
