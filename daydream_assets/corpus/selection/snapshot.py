@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from difflib import get_close_matches
+from functools import cached_property
 
 import msgspec
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from daydream_assets.archive import Archive, Observation, Run
 from daydream_assets.corpus.options import Filters
 from daydream_assets.corpus.selection.clearance import BarredRepositories, Clearance
 from daydream_assets.errors import DaydreamError
+from daydream_assets.harvest.accounts import accounts_of
 from daydream_assets.harvest.evidence import Repository
 from daydream_assets.harvest.repositories import Repositories
 from daydream_assets.labeling.standing import Standing, standings
@@ -56,8 +58,12 @@ class Snapshot:
         return self.barred.clearance(run.repository_names)
 
     def logins(self, run: Run, standing: Standing) -> Logins:
-        names = [*run.repository_names, *(each.name for each in self.known.family(run.repository_names))]
-        return Logins(standing.reviewers, names, (run.branch, run.base_branch))
+        people, names = [*standing.reviewers, *self._accounts.get(run.session_id, ())], run.repository_names
+        return Logins(people, [*names, *map(self.known.current_name, names)], (run.branch, run.base_branch))
+
+    @cached_property
+    def _accounts(self) -> dict[str, list[str]]:
+        return accounts_of(self.archive)
 
     def linked_pull(self, run: Run) -> tuple[str, int] | None:
         """Under the archive's own name for its repository, if the observation in force knew of it."""

@@ -7,6 +7,7 @@ tried at such a place reads a bounded stretch of text, which keeps the time line
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from daydreamd.common.redaction.commands import command_secrets
 from daydreamd.common.redaction.connections import connection_secrets
 from daydreamd.common.redaction.names import kind_of
 from daydreamd.common.redaction.notes import labelled_in_prose
@@ -35,7 +36,8 @@ def redact_note(text: str) -> Redacted:
 
 def secrets_in_code(original: str) -> list[Span]:
     text = Text.of(original)
-    return [*private_keys(text.raw), *issued_tokens(text.raw), *named_secrets(text), *connection_secrets(text)]
+    by_shape = (*private_keys(text.raw), *issued_tokens(text.raw))
+    return [*by_shape, *named_secrets(text), *connection_secrets(text), *command_secrets(text)]
 
 
 def _marked(text: str, spans: Iterable[Span]) -> Redacted:

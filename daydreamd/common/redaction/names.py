@@ -13,21 +13,19 @@ class Kind(Enum):
     DOUBTFUL = auto()  # the word has other senses (a lexer's token), so only a long random value counts
 
 
-# Each name of a credential holds one of these cues. The pattern runs from the cue to the end of the name.
 _VARIANT = r"(?:[_.-]?(?:\d{1,2}|prod(?:uction)?|dev|staging|test|live|value|data|base(?:64)?|b64|confirmation))?"
+_IN_A_SENTENCE = r"(?:(?<=\stoken)|(?<=\skey)|(?<=\sauth))(?:\n| (?!is |was )[a-z?])"
+# How the names of credentials end. Words share a pattern where they can, since each costs a pass over the text.
 ENDINGS = {
     cue: re.compile(rf"{word}{_VARIANT}(?![\w-])")
     for cue, word in {
-        "pass": "pass(?:word|wd|phrase|code|[_-]phrase)?",
-        "pw": "pwd?",
-        "psk": "psk",
+        "p": "p(?:ass(?:word|wd|phrase|code|[_-]phrase)?|wd?|sk)",
+        "k": rf"ke(?:y|n(?<=token))(?!{_IN_A_SENTENCE})",
         "secret": "secret",
-        "token": "token",
-        "key": "key",
-        "auth": "auth",
+        "auth": rf"auth(?!{_IN_A_SENTENCE})",
     }.items()
 }
-_CUE = re.compile("|".join(ENDINGS))
+_CUE = re.compile("pass|pw|psk|key|token|secret|auth")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _VARIANTS = words("prod production dev staging test live value data base b confirmation")
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "pwd", "psk", "secret", "secretkey", "masterauth")

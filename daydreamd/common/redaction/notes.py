@@ -6,20 +6,22 @@ from collections.abc import Iterator
 from daydreamd.common.redaction.text import MARK, Span
 
 _SPACED = (  # labels in scripts that put spaces between words
-    r"pass[ _-]?(?:words?|phrases?|codes?)|passwd|pwd?|p/w|(?-i:PINs?|PUK|CV[VC]|PSK)|pin[ -]?(?:codes?|number|nummer)"
+    r"pass[ _-]?(?:words?|phrases?|codes?)|passwd|pwd?|p/w|puk|cv[vc]|psk|pin[ -]?(?:codes?|number|nummer)"
     r"|(?:api|access|secret|private|licen[cs]e|recovery|encryption|product|wi-?fi|wpa2?|network)[ _-]?keys?"
     r"|(?:api|access|auth|bot)[ _-]?token|client[ _-]?secret|(?:seed|recovery|secret)[ _-](?:phrase|words)"
     r"|(?:door|gate|alarm|safe|lock|garage|access|security|recovery|backup|unlock|entry)[ _-](?:codes?|combination)"
-    r"|credentials|\w{0,20}?(?:passw[oö]rt(?:er)?|kennw[oö]rt(?:er)?|wachtwoord(?:en)?|password|lösenord|passord)"
+    r"|credentials"
     r"|geheimzahl|zugangs(?:code|daten)|mots? de passe|mdp|code (?:secret|pin|confidentiel|d.accès)|digicode"
     r"|contrase[ñn]as?|clave|senhas?|palavras?[ -](?:passe|chave)|parola d.(?:ordine|accesso)|codice (?:pin|segreto)"
     r"|hasło|heslo|adgangskode|salasana|jelszó|şifre(?:si|m)?|parol[aă]|kata sandi|mật khẩu"
     r"|парол[ьияюе]\w{0,2}|пин(?:-?код)?|пін(?:-?код)?|κωδικός|סיסמה|كلمة (?:المرور|السر)|رمز عبور|पासवर्ड"
 )
+_ENDS_A_COMPOUND = r"passw[oö]rt(?:er)?|kennw[oö]rt(?:er)?|wachtwoord(?:en)?|password|lösenord|passord"
 _UNSPACED = r"密码|密碼|口令|密钥|密鑰|金鑰|パスワード|パスフレーズ|パスコード|暗証番号|비밀 ?번호|비번|암호|รหัสผ่าน"
 _LETTER = r"[^\W_\u2e80-\ud7ff]"  # Chinese, Japanese and Korean run on into a label
-_LABEL = re.compile(
-    rf"(?<!{_LETTER})(?:{_SPACED}|(?P<ambiguous>pin|pass|secret|token))(?!{_LETTER})|{_UNSPACED}", re.IGNORECASE
+_LABEL = re.compile(  # of lower-case text, which is several times faster to search
+    rf"(?:(?<!{_LETTER})(?<!\$\()(?:{_SPACED}|(?P<ambiguous>pins?|pass|secret|token))|{_ENDS_A_COMPOUND})(?!{_LETTER})"
+    rf"|{_UNSPACED}"
 )
 _MARKUP = r"""(?:[*_`~"'\]」】]|==|</\w{1,8}>){0,6}+"""
 _GAP = r"[^\S\n]{0,40}+"
@@ -63,8 +65,8 @@ def labelled_in_prose(text: str) -> Iterator[Span]:
 
 
 def _after_labels(text: str) -> Iterator[Span]:
-    position = 0
-    while label := _LABEL.search(text, position):
+    lowered, position = text.replace("İ", "I").lower(), 0  # the one letter that would grow, and shift the offsets
+    while label := _LABEL.search(lowered, position):
         span = _value_of(text, label)
         position = span[1] if span else label.end()
         if span and not text.startswith(MARK, span[0]):
@@ -89,12 +91,16 @@ def _link(text: str, label: re.Match[str], before: str) -> re.Match[str] | None:
     """ "Token: abc" has one. "The secret: rest the dough" and "a pass over the data: twice as fast" have none."""
     links = filter(None, (_COLON.match(text, label.end()), _VERB.match(text, label.end())))
     link = min(links, key=re.Match.end, default=None)
-    if not link or not label["ambiguous"]:
+    if not link or not _is_ambiguous(text, label):
         return link
     is_colon = link.re is _COLON
     is_next = not any(map(str.isalnum, link[0])) if is_colon else len(link[0].split()) == 1
     is_a_field = (is_colon and _LINE_START.fullmatch(before)) or _ONE_WORD.match(text, link.end())
     return link if is_next and is_a_field else None
+
+
+def _is_ambiguous(text: str, label: re.Match[str]) -> bool:
+    return bool(label["ambiguous"]) and not text.startswith("PIN", label.start())
 
 
 def _rest_after(link: re.Match[str]) -> str:
@@ -105,7 +111,7 @@ def _rest_after(link: re.Match[str]) -> str:
 def _is_title(text: str, label: re.Match[str], before: str) -> bool:
     """A heading, or a line that holds little but the label."""
     after = _ALONE.match(text, label.end())
-    if label["ambiguous"] or not after or not _TITLE.fullmatch(before):
+    if _is_ambiguous(text, label) or not after or not _TITLE.fullmatch(before):
         return False
     return len(after[0].split()) <= 1 or before.lstrip().startswith(("#", "**"))
 
@@ -119,7 +125,7 @@ def _below(text: str, position: int) -> Span | None:
 def _under_column_heads(text: str) -> Iterator[Span]:
     for table in _TABLE.finditer(text) if "|" in text else ():
         heads = _CELL.findall(table["head"].lstrip(" \t>").removeprefix("|"))
-        columns = {number for number, head in enumerate(heads) if _LABEL.search(head)}
+        columns = {number for number, head in enumerate(heads) if _LABEL.search(head.lower())}
         for row in _ROW.finditer(text, *table.span("rows")) if columns else ():
             cells = _CELL.finditer(text, *row.span(1))
             yield from (_trimmed(cell) for number, cell in enumerate(cells) if number in columns)

@@ -97,13 +97,11 @@ _ANY_LINK = re.compile("|".join(form.link.pattern for form in _FORMS))
 
 
 def named_secrets(text: Text) -> Iterator[Span]:
-    for cue, ending in ENDINGS.items():
-        taken = 0
-        for match in text.matches(cue, ending):
-            end = match.end()
-            if end > taken and _ANY_LINK.match(text.lowered, end) and (span := _secret_after(text, end)):
-                yield span
-                taken = span[1]
+    taken = 0
+    for end in sorted(match.end() for match in text.matches(ENDINGS)):
+        if end > taken and _ANY_LINK.match(text.lowered, end) and (span := _secret_after(text, end)):
+            yield span
+            taken = span[1]
 
 
 def _secret_after(text: Text, name_end: int) -> Span | None:

@@ -1,7 +1,7 @@
 """A text in the spellings that the rules search. All have the same length, so an offset holds in each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 MARK = "[REDACTED]"
@@ -27,10 +27,15 @@ class Text(NamedTuple):
             plain = _ESCAPED_BREAK.sub("\r\r", plain).replace("\\t", "  ")
         return cls(original, raw, plain, plain.lower())
 
-    def matches(self, cue: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        """Of a lower-case pattern that starts with `cue`."""
-        first = self.lowered.find(cue)
-        return pattern.finditer(self.lowered, first) if first >= 0 else iter(())
+    def matches(self, patterns: Mapping[str, re.Pattern[str]]) -> list[re.Match[str]]:
+        """Of lower-case patterns, each under the text that it starts with."""
+        lowered = self.lowered
+        return [
+            match
+            for cue, pattern in patterns.items()
+            if (first := lowered.find(cue)) >= 0
+            for match in pattern.finditer(lowered, first)
+        ]
 
     def line_before(self, position: int) -> str:
         return self.plain[max(0, position - REACH) : position].rpartition("\n")[2].rpartition("\r")[2]

@@ -50,6 +50,7 @@ ANY_PASSWORD = [
     "mysql -u root -p§ shop",
     "sshpass -p '§' ssh host",
     "docker login -u ada \\\n  -p § registry",
+    "htpasswd -b users.txt ada §",
     "redis-cli -a § ping",
     "curl -s -u ada:§ https://host/",
     "ENV DB_PASSWORD §",
