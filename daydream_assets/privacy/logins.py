@@ -38,24 +38,25 @@ class Logins:
         self, logins: Iterable[str] = (), repositories: Iterable[str] = (), branches: Iterable[str | None] = ()
     ) -> None:
         self._logins = sorted({each.lower() for each in logins if each and not each.endswith("[bot]")} - _BOTS)
-        self._repositories = tuple(each.lower() for each in repositories)
-        self._branches = [each for each in branches if each and each.lower() not in self._repositories]
+        self._repositories, self._branches = tuple(map(str.lower, repositories)), tuple(filter(None, branches))
 
     def __contains__(self, text: str) -> bool:
         return text.lower() in self._logins
 
-    def may_be_in(self, text: str) -> bool:
-        lowered = text.lower() if self._logins else ""
-        return any(login in lowered for login in self._logins)
+    def found_in(self, text: str | bytes) -> list[str]:
+        """Those that are anywhere in the text, even as part of a word."""
+        if not self._logins:
+            return []
+        lowered = (text.encode("ascii", "replace") if isinstance(text, str) else text).lower()  # faster than str.lower
+        return [login for login in self._logins if login.encode() in lowered]
 
     def hidden(self, text: str) -> str:
-        lowered = text.lower() if self._logins else ""
-        for login in [each for each in self._logins if each in lowered]:
+        for login in self.found_in(text):
             text = self._without(login, text)
         return text
 
     def _without(self, login: str, text: str) -> str:
-        for branch in self._branches:
+        for branch in (each for each in self._branches if each.lower() not in self._repositories):
             text = text.replace(branch, re.sub(rf"(?i)(?<![^/]){re.escape(login)}(?=[/_-])", ANONYMOUS, branch))
         return _as_a_part(login).sub(lambda use: ANONYMOUS if self._names_the_person(use) else use[0], text)
 
@@ -73,6 +74,9 @@ class Logins:
         if before.endswith("@"):
             return not after.startswith("-") and (is_no_word or not _is_annotation(use[0], before, after))
         return is_no_word or bool(_NAMES_A_PERSON.search(before) and not after.startswith("-"))
+
+
+NOBODY = Logins()
 
 
 def without_logins(text: str, logins: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from daydream_assets.privacy.addresses import without_addresses
-from daydream_assets.privacy.logins import ANONYMOUS, PERSON_FIELDS, Logins
+from daydream_assets.privacy.logins import ANONYMOUS, NOBODY, PERSON_FIELDS, Logins
 from daydreamd.common.redaction import MARK, is_secret, kind_of, redact_code, secrets_in_code
 
 INT64 = range(-(2**63), 2**63)  # Arrow refuses a larger number
@@ -17,8 +17,8 @@ LONGEST_NAME = 80
 class Scrubber:
     """Counts the secrets that it takes out."""
 
-    def __init__(self, logins: Logins | None = None) -> None:
-        self._logins, self.redactions = logins or Logins(), 0
+    def __init__(self, logins: Logins = NOBODY) -> None:
+        self._logins, self.redactions = logins, 0
 
     def text(self, text: str) -> str:
         clean, count = redact_code(text)
@@ -40,8 +40,8 @@ class Scrubber:
         if spans := secrets_in_code(joined):
             ends = list(accumulate(len(text) + len(BORDER) for text in texts))
             unclean = {text for a, b in spans for text in texts[bisect_right(ends, a) : bisect_right(ends, b) + 1]}
-        if without_addresses(joined) != joined or self._logins.may_be_in(joined):
-            unclean.update(text for text in texts if "@" in text or self._logins.may_be_in(text))
+        if without_addresses(joined) != joined or self._logins.found_in(joined):
+            unclean.update(text for text in texts if "@" in text or self._logins.found_in(text))
         return unclean
 
     def _rebuilt(self, value: Any, name: str, unclean: Collection[str]) -> Any:

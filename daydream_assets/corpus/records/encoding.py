@@ -69,13 +69,13 @@ def json_line(value: object, order: Literal["sorted"] | None = "sorted") -> byte
 
 
 def _context(context: CodeContext, logins: Logins) -> CodeContext:
-    if not logins.may_be_in(msgspec.json.encode(context).decode()):
+    if not logins.found_in(msgspec.json.encode(context)):
         return context
     return msgspec.convert(Scrubber(logins).json(msgspec.to_builtins(context)), CodeContext)
 
 
 def _review(encoded: bytes, logins: Logins) -> Any:
-    review = msgspec.json.decode(encoded) if logins.may_be_in(encoded.decode()) else None
+    review = msgspec.json.decode(encoded) if logins.found_in(encoded) else None
     return logins.hidden(review) if review else Raw(encoded)
 
 
@@ -90,7 +90,7 @@ def _rubric(row: Observation | None, logins: Logins) -> _Rubric:
         return _Rubric()
     words = "\n".join(text for each in outline.findings for text in (each.title, each.body))
     stored = row.rubric_json or ""
-    if row.ours and Scrubber().text(words) == words and not logins.may_be_in(stored):
+    if row.ours and Scrubber().text(words) == words and not logins.found_in(stored):
         return _Rubric(Raw(stored), outline.posterior_source)  # the usual case: clean, and stored with sorted keys
     scrubber = Scrubber(logins)
     return _Rubric(scrubber.json(_parsed(row.rubric_json, Json)), outline.posterior_source, scrubber.redactions)

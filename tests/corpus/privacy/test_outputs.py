@@ -8,7 +8,8 @@ from tests.corpus.test_export import export
 def test_no_account_on_the_pull_request_and_no_address_leaves_the_archive(team, world):
     review = answered(world.review(), True).merge()
     review.pull.author = "jane-doe"
-    poster = review.pull.threads[0].opening.author = "sam-posts"
+    opening, poster = review.pull.threads[0].opening, "sam-posts"
+    opening.author, opening.by_bot = poster, False
     team.harvest()
     said = f"Posted by {poster} on jane-doe/fix-login; write to jane@acme.io"
     team.edit(review, "trajectory.json", lambda doc: doc["steps"][0].update(message=said))
