@@ -33,6 +33,9 @@ class CacheTable(Generic[T]):
     def get(self, key: str) -> T | None:
         return self._read("WHERE key = ?", key).get(key)
 
+    def some(self, keys: Iterable[str]) -> dict[str, T]:
+        return self._read("WHERE key IN (SELECT value FROM json_each(?))", msgspec.json.encode(list(keys)).decode())
+
     def all(self) -> dict[str, T]:
         return self._read()
 

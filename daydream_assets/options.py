@@ -38,6 +38,9 @@ class GitHubOptions(Options):
     github_recording: str | None = Field(
         None, description="A folder of recorded evidence to read in place of GitHub, as the demo makes."
     )
+    bot_users: list[str] = Field(
+        [], description="An ordinary account that a bot posts from. Repeatable. The archive remembers it in bots.txt."
+    )
 
 
 class CloneOptions(Options):

@@ -1,4 +1,4 @@
-"""A model's reading of the replies that the rules leave undecided. It is off unless asked for, as it sends text out."""
+"""A model's reading of the replies and changes that the rules leave undecided. It sends text out, so it is opt-in."""
 
 import json
 import re
@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from daydream_assets.annotation.judgements import Case
+from daydream_assets.annotation.judgements import Case, ChangeCase
 from daydream_assets.annotation.replies import Side
 from daydream_assets.annotation.values import Judgement
 from daydream_assets.errors import DaydreamError
-from daydream_assets.harvest.evidence import Comment
+from daydream_assets.harvest.evidence import Comment, Thread
 from daydream_assets.options import JudgeOptions
 from daydream_assets.privacy import MENTION, without_logins
 from daydreamd.backends import Budget, Caller, load_backend
@@ -20,7 +20,7 @@ from daydreamd.common.redaction import redact_code
 from daydreamd.common.storage import digest
 from daydreamd.common.threads import concurrently
 
-PROMPT = "judge"
+REPLIES_PROMPT, CHANGE_PROMPT = "judge", "judge_change"
 CALLS_AT_ONCE = 4
 MOST_CHARACTERS = 60_000
 
@@ -41,16 +41,19 @@ class Judge:
         yield f"The judge read {self.judged} threads for ${spent:.2f}. Their text went to {destination}."
         yield from (f"{threads} threads were not judged: {cause}" for cause, threads in Counter(self.failures).items())
 
-    def rule(self, cases: Mapping[str, Case], progress: Progress) -> list[Judgement]:
+    def rule(self, cases: Mapping[str, Case | ChangeCase], progress: Progress) -> list[Judgement]:
         read = concurrently(
-            "Judging replies", lambda case: self._judge(*case), [*cases.items()], CALLS_AT_ONCE, progress
+            "Judging threads", lambda case: self._judge(*case), [*cases.items()], CALLS_AT_ONCE, progress
         )
         judgements = [judgement for judgement in read if judgement]
         self.judged += len(judgements)
         return judgements
 
-    def _judge(self, thread_hash: str, case: Case) -> Judgement | None:
-        prompt = _prompt(case)
+    def _judge(self, thread_hash: str, case: Case | ChangeCase) -> Judgement | None:
+        if isinstance(case, Case):
+            name, prompt, answers = REPLIES_PROMPT, _replies_prompt(case), len(case.replies)
+        else:
+            name, prompt, answers = CHANGE_PROMPT, _change_prompt(case), 1
         try:
             if len(prompt) > MOST_CHARACTERS:
                 raise DaydreamError(f"A thread is over the judge's limit of {MOST_CHARACTERS:,} characters.")
@@ -58,11 +61,11 @@ class Judge:
         except DaydreamError as error:
             self.failures.append(str(error))
             return None
-        sides = _sides(prompts.find_object(answer.text, "sides"), len(case.replies))
-        return Judgement(thread_hash, sides, self.backend, answer.model_id, digest(prompts.source(PROMPT)))
+        sides = _sides(prompts.find_object(answer.text, "sides"), answers)
+        return Judgement(thread_hash, sides, self.backend, answer.model_id, digest(prompts.source(name)))
 
 
-def _prompt(case: Case) -> str:
+def _replies_prompt(case: Case) -> str:
     people = list(dict.fromkeys(reply.author for reply in case.replies))
     logins = re.compile("|".join(rf"\b{re.escape(login)}\b" for login in people if login) or "(?!)", re.IGNORECASE)
 
@@ -75,9 +78,18 @@ def _prompt(case: Case) -> str:
             {"number": number, "writer": writer, "text": anonymous(redact_code(reply.body).text)}, ensure_ascii=False
         )
 
-    finding = f"{case.thread.path}: {case.thread.finding.title}\n\n{case.thread.finding.text}"
     replies = "\n".join(entry(number, reply) for number, reply in enumerate(case.replies, 1))
-    return prompts.fill(PROMPT, finding=without_logins(finding, filter(None, people)), replies=replies)
+    return prompts.fill(REPLIES_PROMPT, finding=_finding(case.thread), replies=replies)
+
+
+def _change_prompt(case: ChangeCase) -> str:
+    before, after = (redact_code(text).text for text in (case.edit.before, case.edit.after))
+    return prompts.fill(CHANGE_PROMPT, finding=_finding(case.thread), before=before, after=after)
+
+
+def _finding(thread: Thread) -> str:
+    people = filter(None, (each.author for each in (thread.opening, *thread.replies) if not each.by_bot))
+    return without_logins(redact_code(f"{thread.path}: {thread.finding.title}\n\n{thread.finding.text}").text, people)
 
 
 def _sides(answer: dict[str, Any] | None, replies: int) -> list[Side | None]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from daydream_assets.annotation.values import Annotation, Judgement
-from daydream_assets.harvest.evidence import Comment, Thread
+from daydream_assets.harvest.evidence import Comment, LineEdit, Thread
 
 
 class Case(NamedTuple):
@@ -20,17 +20,26 @@ class Case(NamedTuple):
         return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
 
 
+class ChangeCase(NamedTuple):
+    thread: Thread
+    edit: LineEdit
+
+    def hash(self) -> str:
+        content = [self.thread.opening.body, self.edit.before, self.edit.after]
+        return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
+
+
 class Judgements:
     def __init__(self, known: Iterable[Judgement], backend: str | None = None) -> None:
         self._backend = backend
         self._known: dict[str, Judgement] = {}
-        self.wanted: dict[str, Case] = {}
+        self.wanted: dict[str, Case | ChangeCase] = {}
         self.add(known)
 
     def add(self, judgements: Iterable[Judgement]) -> None:
         self._known |= {each.thread_hash: each for each in judgements}
 
-    def of(self, case: Case, *, needed: bool) -> Judgement | None:
+    def of(self, case: Case | ChangeCase, *, needed: bool) -> Judgement | None:
         known = self._known.get(key := case.hash())
         # A trial with the fake backend must not keep a real model from looking.
         canned = known and known.backend == "fake" and self._backend != "fake"
@@ -39,4 +48,5 @@ class Judgements:
         return known
 
     def could_change(self, annotation: Annotation) -> bool:
-        return self._backend is not None and any(each.undecided_replies for each in annotation.rubric.findings)
+        undecided = (each.undecided_replies or each.evidence == "lines_changed" for each in annotation.rubric.findings)
+        return self._backend is not None and any(undecided)

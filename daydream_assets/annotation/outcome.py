@@ -7,10 +7,19 @@ from typing import NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from daydream_assets.annotation.findings import is_finding
 from daydream_assets.annotation.fixes import all_landed, fixes_by_finding, hunks_of, parts_of_fix
-from daydream_assets.annotation.judgements import Case, Judgements
+from daydream_assets.annotation.judgements import Case, ChangeCase, Judgements
 from daydream_assets.annotation.people import peoples_replies
-from daydream_assets.annotation.threads import Code, Decision, Reading, decide, read_replies, unanimous
+from daydream_assets.annotation.threads import (
+    Code,
+    Decision,
+    Reading,
+    decide,
+    read_replies,
+    unanimous,
+    with_change_judged,
+)
 from daydream_assets.annotation.values import (
     Annotation,
     CommentResolution,
@@ -23,9 +32,10 @@ from daydream_assets.annotation.values import (
     Reward,
     Rubric,
 )
+from daydream_assets.archive import MinedReview
 from daydream_assets.archive.findings import Finding, others, place
 from daydream_assets.harvest.claims import Review, own_threads
-from daydream_assets.harvest.evidence import Commits, EditFate, Evidence, PullRequest, Thread, ThreadFate
+from daydream_assets.harvest.evidence import DAYDREAM, Commits, EditFate, Evidence, PullRequest, Thread, ThreadFate
 
 
 class Posted(NamedTuple):
@@ -46,28 +56,30 @@ def assess(
     review: Review,
     rivals: Sequence[Review],
     evidence: Evidence,
-    reward: Reward,
+    reward: Reward | None,
     earlier: Annotation | None,
     judgements: Judgements,
 ) -> Annotation:
     pull, commits = evidence.pull, evidence.commits or Commits()
-    threads = own_threads(review, rivals, pull.threads) if pull else []
+    threads = [each for each in own_threads(review, rivals, pull.threads) if is_finding(each, pull)] if pull else []
     findings, unposted = _match(threads, review.findings)
     posted = _decide_each(findings, unposted, threads, evidence, pull, judgements) if pull else []
-    ruling = _ruling(posted, evidence, review.findings)
+    ruling, mined = _ruling(posted, evidence, review), review.run if isinstance(review.run, MinedReview) else None
     rubric = Rubric(
-        posterior_source="pr_review" if posted else "none" if evidence.hidden else "local_branch",
+        posterior_source="pr_review" if posted else "none" if evidence.hidden or mined else "local_branch",
         pr_merge=Merge(True, pull.closed_at.isoformat())
         if pull and pull.state == "merged" and pull.closed_at
         else Merge(),
         fix_applied=_fix_applied(commits, review.findings),
         comment_resolution=_resolution(posted),
-        local_commit_applied=None if posted else _local_commit(ruling.label),
+        local_commit_applied=None if posted or mined else _local_commit(ruling.label),
         per_finding_outcomes=[each.decision.outcome for each in posted if each.decision.outcome],
         reason=ruling.reason,
-        findings=[_outcome(each.finding, each) for each in posted] + [_outcome(each, None) for each in unposted],
+        findings=[*map(_outcome, posted), *map(_unposted, unposted)],
         pull_request=PullLink(pull.repository, pull.number, pull.url, pull.title) if pull else None,
         reviewed_commit=commits.reviewed or review.run.head,
+        reviewer=mined.reviewer if mined else DAYDREAM,
+        clean=bool(pull and pull.unopposed and (pull.approved_commit == mined.head if mined else review.found_nothing)),
     )
     if ruling.blind and earlier and earlier.label and (not pull or earlier.has_posterior == bool(posted)):
         return replace(earlier, reward=reward)  # what cannot be seen now does not undo what was seen
@@ -113,7 +125,10 @@ def _decide_each(
     for finding, found, thread, fix in zip(findings, matched, threads, fixes, strict=False):
         case = Case(thread, peoples_replies(thread, pull, private=evidence.private))
         reading = read_replies(case, judgements, closed=pull.state != "open")
-        decision = decide(thread, reading, pull, _code(thread, fix, commits, pull))
+        code = _code(thread, fix, commits, pull)
+        decision = decide(thread, reading, pull, code)
+        if code.fate.edit:
+            decision = with_change_judged(decision, ChangeCase(thread, code.fate.edit), judgements)
         posted.append(Posted(finding, bool(found), thread, reading, decision))
     return posted
 
@@ -134,13 +149,15 @@ def _as_finding(thread: Thread) -> Finding:
     )
 
 
-def _ruling(posted: Sequence[Posted], evidence: Evidence, findings: Sequence[Finding]) -> Ruling:
+def _ruling(posted: Sequence[Posted], evidence: Evidence, review: Review) -> Ruling:
     if evidence.hidden:
         return Ruling(None, f"GitHub shows nothing for it in {evidence.hidden}", blind=True)
     if evidence.pull and evidence.pull.state == "open":
         return Ruling(None, "its pull request is still open")
+    if not posted and (review.found_nothing or isinstance(review.run, MinedReview)):
+        return Ruling(None, "it has no findings")
     if not posted:
-        return _ruling_by_commits(evidence.commits or Commits(), findings, evidence.pull)
+        return _ruling_by_commits(evidence.commits or Commits(), review.findings, evidence.pull)
     in_time = [each.decision for each in posted if each.decision.evidence != "too_late"]
     outcomes = [each.outcome for each in in_time if each.outcome]
     if not in_time:
@@ -195,19 +212,34 @@ def _reviewers(pull: PullRequest, posted: Sequence[Posted]) -> list[str]:
     return sorted((repliers | set(pull.reviewers)) - {thread.opening.author for thread in pull.threads})
 
 
-def _outcome(finding: Finding, posted: Posted | None) -> FindingOutcome:
+def _unposted(finding: Finding) -> FindingOutcome:
     return FindingOutcome(
         path=finding.path,
         line=finding.line,
         title=finding.title,
-        body=finding.body if posted and not posted.archived else UNSET,
-        fingerprint=finding.fingerprint or (posted.thread.fingerprint if posted else None),
+        fingerprint=finding.fingerprint,
         severity=finding.severity,
         verdict=finding.verdict,
-        outcome=posted.decision.outcome if posted else "not_posted",
-        evidence=posted.decision.evidence if posted else "not_posted",
-        url=(posted.decision.reply or posted.thread.opening).url if posted else None,
-        comment_url=posted.thread.opening.url if posted else None,
-        undecided_replies=len(posted.reading.replies) - len(posted.reading.stances) if posted else 0,
-        judgement=(posted.reading.judgement if posted else None) or UNSET,
+        outcome="not_posted",
+        evidence="not_posted",
+        url=None,
+    )
+
+
+def _outcome(posted: Posted) -> FindingOutcome:
+    finding, archived, thread, reading, decision = posted
+    return replace(
+        _unposted(finding),
+        body=UNSET if archived else finding.body,
+        suggestion=UNSET if thread.finding.suggestion is None else thread.finding.suggestion,
+        first_line=thread.first_line or UNSET,
+        on_removed_lines=thread.on_removed_lines or UNSET,
+        fingerprint=finding.fingerprint or thread.fingerprint,
+        outcome=decision.outcome,
+        evidence=decision.evidence,
+        url=(decision.reply or thread.opening).url,
+        comment_url=thread.opening.url,
+        undecided_replies=len(reading.replies) - len(reading.stances),
+        judgement=reading.judgement or UNSET,
+        change_judgement=decision.judgement or UNSET,
     )

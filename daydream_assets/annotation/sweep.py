@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from daydream_assets.annotation.stage import Annotated, annotate
 from daydream_assets.cache import again_if_cache_cleared
-from daydream_assets.harvest.stage import Harvested, Harvester
+from daydream_assets.harvest.gathering import Harvested
+from daydream_assets.harvest.stage import Harvester
 from daydream_assets.options import JudgeOptions
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from daydream_assets.annotation.changes import answers
-from daydream_assets.annotation.judgements import Case, Judgements
+from daydream_assets.annotation.judgements import Case, ChangeCase, Judgements
 from daydream_assets.annotation.people import others_among
 from daydream_assets.annotation.replies import Side, read_reply
 from daydream_assets.annotation.values import EvidenceKind, Judgement, Label
@@ -37,6 +37,7 @@ class Decision(NamedTuple):
     outcome: Label | None
     evidence: EvidenceKind
     reply: Comment | None = None  # the one that decided
+    judgement: Judgement | None = None  # of the change
 
 
 def read_replies(case: Case, judgements: Judgements, *, closed: bool) -> Reading:
@@ -65,6 +66,13 @@ def decide(thread: Thread, reading: Reading, pull: PullRequest, code: Code) -> D
     if code.fix_landed is None:
         return Decision(None, "commits_gone")
     return _by_reactions(thread) or _by_code(thread, reading, pull, code.fate)
+
+
+def with_change_judged(decision: Decision, case: ChangeCase, judgements: Judgements) -> Decision:
+    if decision.evidence != "lines_changed" or not (judgement := judgements.of(case, needed=True)):
+        return decision
+    judged = Decision("accepted", "judged_change") if judgement.sides == ["agree"] else decision
+    return judged._replace(judgement=judgement)
 
 
 def unanimous(labels: Sequence[Label]) -> Label:

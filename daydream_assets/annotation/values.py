@@ -9,7 +9,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from daydream_assets.archive import Observation
 from daydream_assets.archive.rows import OUR_LABELER
-from daydream_assets.harvest.evidence import Repository
+from daydream_assets.harvest.evidence import DAYDREAM, Repository
 from daydream_assets.times import parse_time, utc
 
 LABELER_VERSION = f"{OUR_LABELER}2"  # raise it with any change to how an outcome is decided, replies included
@@ -23,6 +23,7 @@ EvidenceKind = Literal[
     "reaction",
     "resolved",
     "change_matches",
+    "judged_change",
     "answered_unchanged",
     "lines_changed",
     "merged_unanswered",
@@ -38,6 +39,7 @@ EVIDENCE: dict[EvidenceKind, str] = {
     "reaction": "by people's reactions",
     "resolved": "its lines changed, and a person resolved the thread",
     "change_matches": "its lines changed, in the words of the finding",
+    "judged_change": "its lines changed in a way that answers it, model-labelled",
     "answered_unchanged": "a person answered it, and the file was merged unchanged",
     "lines_changed": "its lines changed, with no clear answer",
     "too_late": "it was made after the pull request closed",
@@ -52,7 +54,7 @@ _sorted_json = msgspec.json.Encoder(order="sorted").encode
 
 class Judgement(Struct, gc=False):
     thread_hash: str
-    sides: list[Literal["agree", "dispute"] | None]  # for each person's reply; None abstains
+    sides: list[Literal["agree", "dispute"] | None]  # for each person's reply, or the one change; None abstains
     backend: str
     model_id: str
     prompt_sha256: str
@@ -64,6 +66,9 @@ class FindingOutcome(Struct, kw_only=True, gc=False):
     line: int | None
     title: str
     body: str | UnsetType = UNSET  # only when the run's folder lacks it
+    suggestion: str | UnsetType = UNSET  # code to put in place of its lines, from `first_line`
+    first_line: int | UnsetType = UNSET
+    on_removed_lines: bool | UnsetType = UNSET  # its line is then numbered as in the base
     fingerprint: str | None
     severity: str | None
     verdict: str | None
@@ -72,7 +77,17 @@ class FindingOutcome(Struct, kw_only=True, gc=False):
     url: str | None  # of the evidence
     comment_url: str | None = None  # of the finding itself
     undecided_replies: int = 0
-    judgement: Judgement | UnsetType = UNSET
+    judgement: Judgement | UnsetType = UNSET  # of its replies
+    change_judgement: Judgement | UnsetType = UNSET
+
+    @property
+    def model_labelled(self) -> bool:
+        return self.evidence in ("judged_reply", "judged_change")
+
+    @property
+    def awaits_judge(self) -> bool:
+        replies = self.undecided_replies and not self.judgement
+        return bool(replies or (self.evidence == "lines_changed" and not self.change_judgement))
 
 
 class PullLink(Struct, gc=False):
@@ -116,6 +131,8 @@ class Rubric(Struct, kw_only=True, gc=False):
     pull_request: PullLink | None
     repositories: list[Repository] = []
     reviewed_commit: str | None = None
+    reviewer: str = DAYDREAM
+    clean: bool = False  # it was reviewed and merged, and nobody left a finding or a thread
 
 
 class Reward(Struct, kw_only=True, gc=False):
@@ -138,7 +155,7 @@ class Annotation(Struct, kw_only=True, gc=False):
     valid_at: datetime | None  # only a pull request's outcome has a time of its own
     reviewers: list[str]
     rubric: Rubric
-    reward: Reward
+    reward: Reward | None  # a mined review has none
     evidence_sha: str | None
     labeler_version: str = LABELER_VERSION
 
@@ -155,9 +172,9 @@ class Annotation(Struct, kw_only=True, gc=False):
             evidence_sha=self.evidence_sha,
             rubric_json=_sorted_json(self.rubric).decode(),
             valid_at=utc(self.valid_at).isoformat() if self.valid_at else None,
-            reward_version=self.reward.reward_version,
-            reward_json=_sorted_json(self.reward).decode(),
-            composite_reward=self.reward.composite,
+            reward_version=self.reward.reward_version if self.reward else None,
+            reward_json=_sorted_json(self.reward).decode() if self.reward else None,
+            composite_reward=self.reward.composite if self.reward else None,
             reviewer_logins=json.dumps(self.reviewers),
             has_posterior=self.has_posterior,
         )
@@ -175,7 +192,7 @@ class Annotation(Struct, kw_only=True, gc=False):
                 valid_at=parse_time(row.valid_at) if row.has_posterior and row.valid_at else None,
                 reviewers=msgspec.json.decode(row.reviewer_logins or "[]", type=list[str]),
                 rubric=msgspec.json.decode(row.rubric_json or "", type=Rubric),
-                reward=msgspec.json.decode(row.reward_json or "", type=Reward),
+                reward=msgspec.json.decode(row.reward_json, type=Reward) if row.reward_json else None,
                 evidence_sha=row.evidence_sha,
                 labeler_version=row.labeler_version,
             )

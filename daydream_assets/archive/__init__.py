@@ -2,6 +2,6 @@
 
 from daydream_assets.archive.archive import Archive, Listing
 from daydream_assets.archive.folder import RunFolder
-from daydream_assets.archive.rows import Observation, Run
+from daydream_assets.archive.rows import MinedReview, Observation, Run
 
-__all__ = ["Archive", "Listing", "Observation", "Run", "RunFolder"]
+__all__ = ["Archive", "Listing", "MinedReview", "Observation", "Run", "RunFolder"]

@@ -1,6 +1,6 @@
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
+from daydream_assets.archive import mined
 from daydream_assets.archive.database import Columns
 from daydream_assets.archive.endings import with_ending
 from daydream_assets.archive.folder import MANIFEST, RunFolder
 from daydream_assets.archive.index import Index
 from daydream_assets.archive.labels import Labels, with_links
-from daydream_assets.archive.rows import RUN_COLUMNS, SESSION_ID, Observation, Run
+from daydream_assets.archive.rows import RUN_COLUMNS, SESSION_ID, MinedReview, Observation, Run
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.options import ArchiveOptions
 from daydream_assets.slugs import checked_slug
@@ -26,7 +27,7 @@ class Listing(NamedTuple):
 
 
 class Archive:
-    def __init__(self, options: ArchiveOptions, *, create: bool = False) -> None:
+    def __init__(self, options: ArchiveOptions, *, create: bool = False, may_be_absent: bool = False) -> None:
         """With `create`, a folder that is empty or not there becomes an archive."""
         self.root = options.archive_root()
         self.cache_root = options.cache_root()
@@ -36,15 +37,31 @@ class Archive:
         self._runs = self.root / "runs"
         if create:
             self._labels.create()
-        if not (self._index.path.is_file() or self._labels.path.is_file() or self._runs.is_dir() or self._folders):
+        has_files = self._index.path.is_file() or self._labels.path.is_file() or self._runs.is_dir()
+        if not (may_be_absent or has_files or (self.root / mined.FOLDER).is_dir() or self._folders):
             raise DaydreamError(
                 f"There is no Daydream archive at {self.root}: it has no index.db, no runs/ and no run's folder. "
-                "Name yours with --archive-dir or DAYDREAM_ARCHIVE_DIR, or try `daydream demo`."
+                "Name yours with --archive-dir or DAYDREAM_ARCHIVE_DIR, start one with `daydream corpus mine`, "
+                "or try `daydream demo`."
             )
 
     def session_ids(self) -> list[str]:
+        """Of Daydream's runs and of mined reviews."""
         with self._index.reading() as db:
-            return sorted(db.runs(["session_id"]).keys() | self._folders.keys())
+            return sorted(db.runs(["session_id"]).keys() | self._folders.keys() | self.mined_ids())
+
+    def mined_ids(self) -> set[str]:
+        return mined.mined_ids(self.root)
+
+    def is_mined(self, session_id: str) -> bool:
+        return session_id not in self._folders and os.path.isdir(self._mined_path(session_id))  # noqa: PTH112
+
+    def mined(self, session_id: str) -> MinedReview:
+        columns = self._mined_folder(session_id).manifest() | {"session_id": session_id}
+        return MinedReview.from_columns(columns.items())
+
+    def add_mined(self, review: MinedReview, diff: bytes, changed_files: Sequence[str]) -> None:
+        mined.write_mined(self.root, review, diff, changed_files)
 
     def find(self, prefix: str) -> Run:
         """The one run whose session id is `prefix` or starts with it."""
@@ -60,19 +77,27 @@ class Archive:
         return listing.runs[matches[0]]
 
     def listing(self, sessions: Collection[str] | None = None) -> Listing:
-        """Every run, or those asked for. What the index lacks, a row or a column, comes from the manifest."""
+        """Daydream's runs, or the sessions of either kind that are asked for.
+
+        What the index lacks, a row or a column, comes from the manifest.
+        """
         with self._index.reading() as db:
             rows = db.runs(RUN_COLUMNS, sessions)
         listing, links = Listing({}, {}, []), self._labels.links(sessions)
         for session_id in sorted(rows.keys() | self._folders.keys() if sessions is None else sessions):
             try:
+                if session_id not in rows and self.is_mined(session_id):
+                    listing.runs[session_id] = self.mined(session_id)
+                    continue
                 listing.runs[session_id] = self._run(session_id, rows.get(session_id, {}), links.get(session_id))
+                listing.unindexed.extend([] if session_id in rows else [session_id])
             except DamagedRun as error:
                 listing.damaged[session_id] = str(error)
-        listing.unindexed.extend(session_id for session_id in listing.runs if session_id not in rows)
         return listing
 
     def folder(self, run: Run) -> RunFolder:
+        if isinstance(run, MinedReview):
+            return self._mined_folder(run.session_id)
         return self._folder(run.session_id, run.archive_path)
 
     def observations(self, sessions: Collection[str] | None = None) -> Iterator[Observation]:
@@ -85,16 +110,20 @@ class Archive:
 
     def user_list(self, name: str) -> set[str]:
         """A file of OWNER/REPO lines in the root. A line that cannot be read stops the build, lest it let one in."""
+        slugs = set()
+        for number, entry in self.user_lines(name):
+            try:
+                slugs.add(checked_slug(entry))
+            except ValueError as error:
+                message = f"{self.root / name}, line {number}: {error}. Write one a line, in UTF-8."
+                raise DaydreamError(message) from error
+        return slugs
+
+    def user_lines(self, name: str) -> list[tuple[int, str]]:
+        """The numbered entries of a file in the root, without comments."""
         path = self.root / name
         lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines() if path.exists() else []
-        slugs = set()
-        for number, line in enumerate(lines, 1):
-            try:
-                if entry := line.partition("#")[0].strip():
-                    slugs.add(checked_slug(entry))
-            except ValueError as error:
-                raise DaydreamError(f"{path}, line {number}: {error}. Write one a line, in UTF-8.") from error
-        return slugs
+        return [(number, entry) for number, line in enumerate(lines, 1) if (entry := line.partition("#")[0].strip())]
 
     def lock(self, *, unless: bool = False) -> AbstractContextManager[object]:
         """Held by whoever reads observations in order to append others."""
@@ -136,6 +165,15 @@ class Archive:
                 "its folder leads out of the archive" if entry else f"its folder runs/{session_id} is missing"
             )
         return RunFolder(str(path), self.root)
+
+    def _mined_path(self, session_id: str) -> str:
+        return f"{self.root}/{mined.FOLDER}/{session_id}"
+
+    def _mined_folder(self, session_id: str) -> RunFolder:
+        path = self._mined_path(session_id)
+        if not SESSION_ID.fullmatch(session_id) or os.path.islink(path):  # noqa: PTH114
+            raise DamagedRun("its folder leads out of the archive")
+        return RunFolder(path, self.root)
 
     def _index_row(self, session_id: str) -> dict[str, Any]:
         folder = self._folder(session_id, None)

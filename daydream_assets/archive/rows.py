@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal, Self
 
 import msgspec
 
@@ -11,6 +11,7 @@ from daydream_assets.errors import DamagedRun
 from daydream_assets.slugs import slug_key
 from daydream_assets.times import utc
 
+DiffExtent = Literal["whole", "commented files", "none"]  # how much of a mined review's diff could be kept
 HUMAN = "human"
 OUR_LABELER = "daydream-assets/"
 NO_VALUE = (None, "", "[REDACTED]")
@@ -45,7 +46,7 @@ class Run(msgspec.Struct, kw_only=True, gc=False):
             self.grounding_rate = None
 
     @classmethod
-    def from_columns(cls, columns: Iterable[tuple[str, Any]]) -> "Run":
+    def from_columns(cls, columns: Iterable[tuple[str, Any]]) -> Self:
         try:
             run = msgspec.convert({name: value for name, value in columns if value not in NO_VALUE}, cls, strict=False)
         except msgspec.ValidationError as error:
@@ -70,6 +71,13 @@ class Run(msgspec.Struct, kw_only=True, gc=False):
 
 
 RUN_COLUMNS = tuple(name for name in Run.__struct_fields__ if name != "fixes_declined")
+
+
+class MinedReview(Run, kw_only=True, gc=False):
+    """One reviewer's inline findings on one commit of a pull request. It was archived when they were made."""
+
+    reviewer: str
+    diff_extent: DiffExtent = "whole"
 
 
 class Observation(msgspec.Struct, kw_only=True, gc=False):

@@ -5,7 +5,7 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from daydream_assets.cli import build, demo, explain, harvest, label, ui, verify
+from daydream_assets.cli import build, demo, explain, harvest, label, mine, ui, verify
 from daydream_assets.cli.common import BAD_USAGE, FAILED, INTERRUPTED, usage_problem
 from daydream_assets.errors import DaydreamError
 from daydreamd.common.terminal import say
@@ -24,7 +24,16 @@ app = App(
 )
 corpus = App(name="corpus", help="Find out what became of each review, label it, and build a corpus.")
 app.command(corpus)
-for command in (harvest.harvest, label.label, build.build, explain.explain, build.export, build.report, verify.verify):
+for command in (
+    mine.mine,
+    harvest.harvest,
+    label.label,
+    build.build,
+    explain.explain,
+    build.export,
+    build.report,
+    verify.verify,
+):
     corpus.command(command)
 app.command(demo.demo)
 app.command(ui.ui)

@@ -85,6 +85,15 @@ class SampleReview:
             self.pull.threads.append(self.threads[-1])
         return self
 
+    def comment(self, finding: int, author: str, body: str, *, by_bot: bool = False) -> Self:
+        """Another reviewer's thread, on the lines of one of the scene's findings."""
+        flaw, opening = self.scene.findings[finding], self._comment(body, author, by_bot=by_bot)
+        first = self.scene.line_of(flaw)
+        last = first + len(flaw.old.splitlines()) - 1
+        self.threads.append(Thread(path=self.path, first_line=first, line=last, commit=self.head, opening=opening))
+        self.pull.threads.append(self.threads[-1])
+        return self
+
     def reply(self, thread: int, body: str, author: str | None = AUTHOR, **details: Any) -> Self:
         self.clock += STEP
         self.threads[thread].replies.append(self._comment(body, author, **details))

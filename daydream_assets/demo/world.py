@@ -30,11 +30,18 @@ class World:
         return self.repositories[slug]
 
     def review(self, slug: str = "acme/shop", scene: Scene | None = None, **details: Any) -> SampleReview:
+        self._unarchived.append(self._change(slug, scene, **details))
+        return self._unarchived[-1]
+
+    def pull_request(self, slug: str = "acme/shop", scene: Scene | None = None) -> SampleReview:
+        """One that no archived run reviewed, to be mined."""
+        return self._change(slug, scene).open_pull()
+
+    def _change(self, slug: str, scene: Scene | None, **details: Any) -> SampleReview:
         repository = self.repository(slug)
         self._clock += self._pace
         scene = scene or scenes()[repository.reviews % len(scenes())]
-        self._unarchived.append(SampleReview(repository, scene, self.origin, self._clock, **details))
-        return self._unarchived[-1]
+        return SampleReview(repository, scene, self.origin, self._clock, **details)
 
     def save(self) -> None:
         """Archive the new reviews, and bring the recording up to date. Its main file is written last."""

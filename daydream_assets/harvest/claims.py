@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from daydream_assets.archive import Run, RunFolder
+from daydream_assets.archive import MinedReview, Run, RunFolder
 from daydream_assets.archive.findings import Finding, place
 from daydream_assets.archive.folder import FINDINGS, ITEMS
-from daydream_assets.harvest.evidence import Thread
+from daydream_assets.harvest.evidence import DAYDREAM, Thread
 
 POSTING_LAG = timedelta(minutes=5)  # a run posts before it is archived, or just after
 
@@ -37,8 +37,21 @@ def claim(review: Review, thread: Thread) -> tuple[bool, bool, bool]:
     )
 
 
+def archived_thread(runs: Sequence[Review], thread: Thread) -> bool:
+    return thread.reviewer == DAYDREAM and any(any(claim(run, thread)) for run in runs)
+
+
+def threads_for(run: Run, threads: Sequence[Thread]) -> list[Thread]:
+    """Those that may be the session's own."""
+    if isinstance(run, MinedReview):
+        return [each for each in threads if each.reviewer == run.reviewer and each.commit == run.head]
+    return [each for each in threads if each.reviewer == DAYDREAM]
+
+
 def own_threads(review: Review, rivals: Sequence[Review], threads: Sequence[Thread]) -> list[Thread]:
     """`rivals` are the other runs on the same pull request. Of equal claims, the nearest in time wins."""
+    if isinstance(review.run, MinedReview):
+        return [thread for thread in threads if not archived_thread(rivals, thread)]
 
     def rank(claimant: Review, thread: Thread) -> tuple[object, ...]:
         lag = thread.opening.created_at - claimant.run.archived_at

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from daydream_assets.archive import Archive, Listing
+from daydream_assets.archive import Archive, Listing, MinedReview
 from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.accounts import keep_accounts
 from daydream_assets.harvest.store import Look
@@ -18,7 +18,7 @@ def complete_archive(archive: Archive, listing: Listing, looks: Mapping[str, Loo
             if look.pull and not run.pull:
                 changes[session_id] = {"pr_repo": look.pull[0], "pr_number": look.pull[1]}
             try:
-                if look.base_sha and not run.base_sha:
+                if look.base_sha and not run.base_sha and not isinstance(run, MinedReview):
                     changes.setdefault(session_id, {})["base_sha"] = archive.folder(run).fill_base_sha(look.base_sha)
             except DaydreamError as error:
                 errors[session_id] = f"its base commit cannot be saved: {error}"

@@ -101,6 +101,7 @@ class PullRequest(Struct, kw_only=True, gc=False):
     reviewers: list[str] = []
     only_replied: list[str] = []  # GitHub lists whoever replies in a thread among the reviewers
     approved_commit: str | None = None  # what a person last approved, unless someone asked for changes
+    unopposed: bool = False  # it was merged, and nobody opened a thread or asked for changes
     threads: list[Thread] = []
 
     @property

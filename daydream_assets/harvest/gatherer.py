@@ -7,23 +7,29 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import TypeVar
 
-from daydream_assets.archive import Run
+from msgspec.structs import replace
+
+from daydream_assets.archive import MinedReview, Run
 from daydream_assets.archive.patches import Hunk
 from daydream_assets.errors import DamagedRun, DaydreamError
-from daydream_assets.harvest.claims import Review
+from daydream_assets.harvest.bots import with_bots
+from daydream_assets.harvest.claims import Review, threads_for
 from daydream_assets.harvest.evidence import (
     Candidate,
     Commits,
     CouldNotLook,
     Evidence,
     NoToken,
+    PullKey,
+    PullRequest,
     Repository,
 )
 from daydream_assets.harvest.git.inspection import Question
-from daydream_assets.harvest.git.remotes import Questions, Remotes, inspect_checkout
-from daydream_assets.harvest.github.source import Found, GitHubSource
+from daydream_assets.harvest.git.remotes import Questions, inspect_checkout
+from daydream_assets.harvest.github.source import Found
 from daydream_assets.harvest.linking import branch_to_try, choose, worth_reading
 from daydream_assets.harvest.repositories import Repositories, SeenRepository
+from daydream_assets.harvest.sources import Sources
 from daydream_assets.slugs import is_slug, parse_remote, slug_key
 from daydream_assets.times import now
 
@@ -59,20 +65,29 @@ class Inquiry:
             return None
         return found
 
+    def take_pull(self, found: Found[PullRequest]) -> PullRequest | None:
+        pull = self.take(found)
+        return replace(pull, threads=threads_for(self.run, pull.threads)) if pull else None
+
 
 class Gatherer:
-    def __init__(self, github: GitHubSource, remotes: Remotes) -> None:
-        self._github, self._remotes = github, remotes
+    def __init__(self, sources: Sources) -> None:
+        self._github, self._remotes, self._bots = sources.github, sources.remotes, sources.bots
         self.repositories: dict[str, Found[Repository]] = {}
         self._known = Repositories([])
         self.tokenless = 0  # runs that were read from their checkout alone, for want of a token
 
-    def gather(self, inquiries: Sequence[Inquiry]) -> None:
+    def gather(self, inquiries: Sequence[Inquiry], read: Mapping[PullKey, PullRequest] | None = None) -> None:
+        """`read` has pull requests that need not be asked for again."""
         steps = (self._name_repositories, self._look_up_repositories, self._find_by_commit, self._find_by_branch)
-        for step in (*steps, self._read_pulls):
+        for step in (*steps, lambda group: self._read_pulls(group, read or {})):
             step([each for each in inquiries if not each.failure])
         self._read_checkouts([each for each in inquiries if not each.run.pull and not each.evidence.pull])
         self._read_remotes([each for each in inquiries if not each.failure and _needs_commits(each)])
+
+    def pulls(self, keys: Collection[PullKey], every_thread: Collection[PullKey]) -> dict[PullKey, Found[PullRequest]]:
+        found = self._github.pulls(keys, every_thread).items()
+        return {key: with_bots(each, self._bots) if isinstance(each, PullRequest) else each for key, each in found}
 
     def look_up(self, slugs: Collection[str]) -> None:
         """Those repositories and all that they were forked from, each once."""
@@ -120,15 +135,17 @@ class Gatherer:
         ]
         _add_candidates(places, self._github.pulls_from_branch(list(dict.fromkeys(key for _, key in places))))
 
-    def _read_pulls(self, inquiries: Sequence[Inquiry]) -> None:
+    def _read_pulls(self, inquiries: Sequence[Inquiry], read: Mapping[PullKey, PullRequest]) -> None:
         linked = [(each, key) for each in inquiries if (key := each.run.pull)]
         keys = [key for each, key in linked if not each.evidence.hidden]
-        pulls = self._github.pulls(list(dict.fromkeys(keys + [c.key for each in inquiries for c in each.candidates])))
+        keys += [candidate.key for each in inquiries for candidate in each.candidates]
+        mined = {key for each, key in linked if isinstance(each.run, MinedReview)}
+        pulls = self.pulls([key for key in dict.fromkeys(keys) if key not in read], mined) | {**read}
         for inquiry, key in linked:
-            inquiry.evidence.pull = inquiry.take(pulls.get(key))
+            inquiry.evidence.pull = inquiry.take_pull(pulls.get(key))
             inquiry.evidence.hidden = None if inquiry.evidence.pull else key[0]
         for inquiry in inquiries:
-            seen = [(each, pull) for each in inquiry.candidates if (pull := inquiry.take(pulls[each.key]))]
+            seen = [(each, pull) for each in inquiry.candidates if (pull := inquiry.take_pull(pulls[each.key]))]
             pull = inquiry.evidence.pull = inquiry.evidence.pull or choose(inquiry.review, seen)
             home = (each for each in self._family(inquiry) if pull and each.name == pull.repository)
             inquiry.evidence.private = any(each.private for each in home)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from daydream_assets.archive import Archive
 from daydream_assets.cache import CacheTable
+from daydream_assets.harvest.bots import bot_users
 from daydream_assets.harvest.git.remotes import Remotes
 from daydream_assets.harvest.github.connection import Connection
 from daydream_assets.harvest.github.live import LiveGitHub
@@ -22,19 +23,17 @@ class Sources(NamedTuple):
     github: GitHubSource
     remotes: Remotes
     server: str
-
-
-def server_name(options: GitHubOptions) -> str:
-    return RECORDING if options.github_recording else Server(options.github_api_url).api_url
+    bots: frozenset[str]
 
 
 @contextmanager
 def open_sources(
-    archive: Archive, options: GitHubOptions, clones: CloneOptions, answers: CacheTable[SavedAnswer]
+    archive: Archive, options: GitHubOptions, clones: CloneOptions, answers: CacheTable[SavedAnswer], dry_run: bool
 ) -> Iterator[Sources]:
     server = Server(options.github_api_url)
     recording = absolute(options.github_recording) if options.github_recording else None
     clone_root = absolute(clones.repo_clone_root) if clones.repo_clone_root else archive.cache_root / "repos"
     with Connection(server, options.gh_spacing_sec) as connection:
         github = Recording(recording) if recording else LiveGitHub(Lookups(connection, answers, server.api_url))
-        yield Sources(github, Remotes(server, clone_root, recording), server_name(options))
+        bots = bot_users(archive, options.bot_users, remember=not dry_run)
+        yield Sources(github, Remotes(server, clone_root, recording), RECORDING if recording else server.api_url, bots)

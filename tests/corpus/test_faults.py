@@ -120,7 +120,7 @@ def test_a_spent_rate_limit_keeps_what_was_done_and_says_when_to_return(team, gi
     summary = result.json
     assert (summary["aborted"], summary["errors"], summary["annotated"] + summary["not_reached"]) == (1, 0, 70)
     assert 0 < summary["annotated"] < 70
-    assert "harvest again after 2100-01-01" in result.err
+    assert "run it again after 2100-01-01" in result.err
     assert team.labels().items() <= truth.items()
     github.api_fault = lambda _: None
     assert team.harvest()["aborted"] == 0

@@ -31,7 +31,9 @@ def finding_lines(finding: FindingOutcome) -> Iterator[Line]:
 
 
 def reward_lines(annotation: Annotation) -> Iterator[Line]:
-    reward = annotation.reward
+    if not (reward := annotation.reward):
+        yield Line("No reward: only Daydream's own runs have one")
+        return
     yield Line("Reward")
     yield Line(_composite(reward), 1)
     if isinstance(reward.posterior_cost, float):

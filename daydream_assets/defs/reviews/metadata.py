@@ -17,7 +17,7 @@ from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.defs.reviews.markdown import annotation_markdown
 from daydream_assets.defs.settings import load_settings
 from daydream_assets.errors import DaydreamError
-from daydream_assets.harvest.stage import Harvested
+from daydream_assets.harvest.gathering import Harvested
 from daydream_assets.harvest.store import Look
 from daydream_assets.labeling.standing import Standing, standings
 
@@ -70,7 +70,11 @@ def _annotation(standing: Standing) -> Annotation | None:
 
 def _findings_and_reward(annotation: Annotation) -> Metadata:
     findings, reward = map(dg.MetadataValue.md, annotation_markdown(annotation))
-    return {"findings": findings, "reward": annotation.reward.composite, "reward in detail": reward}
+    return {
+        "findings": findings,
+        "reward": annotation.reward and annotation.reward.composite,
+        "reward in detail": reward,
+    }
 
 
 def _in_corpus(archive: Archive, sessions: Collection[str]) -> dict[str, str]:

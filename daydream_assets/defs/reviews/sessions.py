@@ -17,7 +17,8 @@ from daydream_assets.defs.internals import SessionPartitions, range_held
 from daydream_assets.defs.reviews import metadata
 from daydream_assets.defs.reviews.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
 from daydream_assets.errors import by_cause
-from daydream_assets.harvest.stage import Harvested, Harvester
+from daydream_assets.harvest.gathering import Harvested
+from daydream_assets.harvest.stage import Harvester
 from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.labeling.person import record_label
 from daydream_assets.options import SweepOptions

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import cast
 
-from dulwich.diff_tree import tree_changes
+from dulwich.diff_tree import TreeChange, tree_changes
 from dulwich.errors import NotTreeError
 from dulwich.graph import find_merge_base
 from dulwich.object_store import tree_lookup_path
@@ -55,7 +55,7 @@ class History:
         """A checkout has what it has."""
 
     def has(self, sha: str) -> bool:
-        return oid(sha) in self.repo.object_store
+        return bool(sha) and oid(sha) in self.repo.object_store
 
     def tips(self, name: str) -> list[str]:
         """The commits that a branch name, or a SHA, stands for here."""
@@ -104,9 +104,11 @@ class History:
             return None
         return blob if stat.S_ISREG(mode) else None
 
+    def changes(self, before: str, after: str) -> list[TreeChange]:
+        return list(tree_changes(self.repo.object_store, self.commit(before).tree, self.commit(after).tree))
+
     def _added_files(self, before: str, after: str) -> dict[str, ObjectID]:
-        changes = tree_changes(self.repo.object_store, self.commit(before).tree, self.commit(after).tree)
-        added = (change.new for change in changes if change.type == "add" and change.new)
+        added = (change.new for change in self.changes(before, after) if change.type == "add" and change.new)
         return {entry.path.decode(errors="replace"): entry.sha for entry in added if stat.S_ISREG(entry.mode)}
 
     def _source(self, blob: ObjectID | None, path: str) -> Source | None:

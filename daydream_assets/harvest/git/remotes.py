@@ -1,8 +1,9 @@
 """Where a run's commits are read: the person's checkout, or a clone."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from dulwich.errors import ApplyDeltaError, ChecksumMismatch, FileFormatException, NotGitRepository
 from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
@@ -14,6 +15,7 @@ from daydream_assets.harvest.git.inspection import Question, inspect
 from daydream_assets.harvest.github.server import Server
 from daydream_assets.slugs import Remote
 
+T = TypeVar("T")
 Questions = Mapping[str, Question]
 # dulwich has no one exception for a repository that is damaged, partial or of a kind that it cannot read.
 UNREADABLE = (
@@ -41,20 +43,28 @@ class Remotes:
         return self._recording is not None or self._server.hosts(remote)
 
     def inspect_on_github(self, slug: str, questions: Questions) -> dict[str, Commits]:
-        if self._recording:
-            return inspect_checkout(self._recording / f"{slug}.git", questions)
-        # The URL is made from the configured server, never taken from a manifest, since the token goes with it.
-        return self._inspect_clone(f"{self._server.origin}/{slug}.git", self._server.token, questions)
+        return self.on_history(slug, lambda history: inspect(history, questions))
 
     def inspect_elsewhere(self, url: str, questions: Questions) -> dict[str, Commits]:
-        return self._inspect_clone(url, None, questions)
+        return self._on_clone(url, None, lambda history: inspect(history, questions))
 
-    def _inspect_clone(self, url: str, token: str | None, questions: Questions) -> dict[str, Commits]:
+    def on_history(self, slug: str, work: Callable[[History], T]) -> T:
+        """Do something with a repository of the configured GitHub."""
+        if not self._recording:
+            # The URL is made from the configured server, never taken from a manifest, since the token goes with it.
+            return self._on_clone(f"{self._server.origin}/{slug}.git", self._server.token, work)
+        try:
+            with Repo(self._recording / f"{slug}.git") as repo:
+                return work(History(repo))
+        except UNREADABLE as error:
+            raise CouldNotLook(f"the recording of {slug} cannot be used: {error!r}") from error
+
+    def _on_clone(self, url: str, token: str | None, work: Callable[[History], T]) -> T:
         folder = clone_folder(self._clone_root, url)
         for afresh in (False, True):
             try:
                 with open_clone(folder, url, token, afresh=afresh) as clone:
-                    return inspect(clone, questions)
+                    return work(clone)
             except UNREADABLE as error:
                 failure = CouldNotLook(f"the clone of {url} in {folder} cannot be used: {error!r}")
         raise failure

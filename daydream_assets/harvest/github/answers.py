@@ -45,7 +45,8 @@ def only_replied(pull: Node) -> list[str]:
     return sorted(filter(None, commented.keys() - reviewed))
 
 
-def to_pull(node: Node, repliers: list[str]) -> PullRequest:
+def to_pull(node: Node, repliers: list[str], threads: int) -> PullRequest:
+    """`repliers` and `threads` are of all its threads, of which `node` may have only some."""
     return PullRequest(
         repository=slug_key(node["repository"]["nameWithOwner"]),
         number=node["number"],
@@ -64,6 +65,7 @@ def to_pull(node: Node, repliers: list[str]) -> PullRequest:
         reviewers=_people(review["author"] for review in _reviews(node)),
         only_replied=repliers,
         approved_commit=_approved_commit(node),
+        unopposed=node["state"] == "MERGED" and not threads and _all_approve(node),
         threads=[_to_thread(thread) for thread in nodes(node["reviewThreads"])],
     )
 
@@ -77,10 +79,12 @@ def _verdicts(pull: Node) -> list[Node]:
 
 
 def _approved_commit(pull: Node) -> str | None:
-    verdicts = _verdicts(pull)
-    approvals = [each for each in verdicts if each["commit"] and _people([each["author"]])]
-    unopposed = all(each["state"] == "APPROVED" for each in verdicts)
-    return approvals[-1]["commit"]["oid"] if approvals and unopposed else None
+    approvals = [each for each in _verdicts(pull) if each["commit"] and _people([each["author"]])]
+    return approvals[-1]["commit"]["oid"] if approvals and _all_approve(pull) else None
+
+
+def _all_approve(pull: Node) -> bool:
+    return all(each["state"] == "APPROVED" for each in _verdicts(pull))
 
 
 def _to_thread(node: Node) -> Thread:

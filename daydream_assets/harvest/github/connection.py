@@ -161,7 +161,7 @@ def _http_failure(failed: RequestFailed) -> CouldNotLook:
 
 
 def _come_back(wait: timedelta) -> str:
-    return f"harvest again after {now() + wait:%Y-%m-%d %H:%M:%S} UTC"
+    return f"run it again after {now() + wait:%Y-%m-%d %H:%M:%S} UTC"
 
 
 def _failure(state: tenacity.RetryCallState) -> BaseException | None:

@@ -46,13 +46,15 @@ class LiveGitHub:
         answers = self._lookups.ask({key: queries.pull(key) for key in keys})
         self._lookups.complete(answers, queries.pull_lists)
         found = {key: pull for key, pull in answers.items() if isinstance(pull, dict)}
-        repliers = {key: read.only_replied(pull) for key, pull in found.items()}
+        of_all_threads = {
+            key: (read.only_replied(pull), len(nodes(pull["reviewThreads"]))) for key, pull in found.items()
+        }
         for key, pull in found.items():
             threads = pull["reviewThreads"]
             threads["nodes"] = [each for each in nodes(threads) if _wanted(each, anyones=key in every_thread)]
         self._lookups.complete(answers, queries.comment_lists)
         self._add_reactions(answers)
-        return _typed(answers, lambda key, pull: read.to_pull(pull, repliers[key]))
+        return _typed(answers, lambda key, pull: read.to_pull(pull, *of_all_threads[key]))
 
     def _add_reactions(self, pulls: dict[PullKey, Answer]) -> None:
         openings = {

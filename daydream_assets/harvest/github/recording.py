@@ -61,7 +61,8 @@ class Recording:
             if not (pull := self._known[slug].pulls.get(number) if slug in self._known else None):
                 return None
             threads = [each for each in pull.threads if (slug, number) in every_thread or each.reviewer == DAYDREAM]
-            return msgspec.structs.replace(pull, threads=threads, updated_at=last_update(pull))
+            unopposed = pull.state == "merged" and not pull.threads
+            return msgspec.structs.replace(pull, threads=threads, updated_at=last_update(pull), unopposed=unopposed)
 
         return {key: read(*key) for key in keys}
 

@@ -1,0 +1,42 @@
+"""The archive's own Daydream runs on a pull request, whose threads belong to no mined session."""
+
+from collections import defaultdict
+
+from daydream_assets.archive import Archive, Run
+from daydream_assets.errors import DamagedRun
+from daydream_assets.harvest.claims import Review
+from daydream_assets.harvest.evidence import DAYDREAM, PullRequest
+from daydream_assets.harvest.repositories import Repositories
+
+
+class ArchivedRuns:
+    """The archive is listed only if a pull request has one of Daydream's threads."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._by_place: dict[object, list[Run]] | None = None
+
+    def on(self, pull: PullRequest) -> list[Review]:
+        """A run that names no pull request is known by its commit or its branch."""
+        if not (commits := {thread.commit for thread in pull.threads if thread.reviewer == DAYDREAM}):
+            return []
+        if self._by_place is None:
+            self._by_place = self._list()
+        places = [(pull.repository, pull.number), (pull.repository, pull.branch), *commits]
+        runs = {run.session_id: run for place in places for run in self._by_place.get(place, ())}
+        return list(map(self._review, runs.values()))
+
+    def _list(self) -> dict[object, list[Run]]:
+        known, by_place = Repositories.of(self._archive), defaultdict[object, list[Run]](list)
+        for run in self._archive.listing().runs.values():
+            names = [known.current_name(name) for name in run.repository_names]
+            places = [(names[0], run.pr_number)] if run.pull else [run.head, *((name, run.branch) for name in names)]
+            for place in filter(None, places):
+                by_place[place].append(run)
+        return by_place
+
+    def _review(self, run: Run) -> Review:
+        try:
+            return Review.read(run, self._archive.folder(run))
+        except DamagedRun:
+            return Review(run, [])

@@ -1,0 +1,116 @@
+"""A pull request's change as it stood at one commit: from the merge base, with nothing that came later."""
+
+import io
+import stat
+from collections.abc import Collection, Iterator, Mapping
+from posixpath import splitext
+from typing import NamedTuple
+
+from dulwich.diff_tree import RenameDetector, TreeChange, tree_changes
+from dulwich.objects import ObjectID, TreeEntry
+from dulwich.patch import gen_diff_header, write_object_diff
+
+from daydream_assets.archive.rows import DiffExtent
+from daydream_assets.harvest.evidence import PullRequest
+from daydream_assets.harvest.git.history import MAX_FILE_BYTES, History
+
+MOST_FILES, MOST_BYTES = 1_000, 8 << 20  # of a whole diff; past either, only the commented files are kept
+BINARY_SUFFIXES = frozenset(  # never downloaded
+    b".7z .a .avif .bin .bmp .class .dll .dylib .exe .gif .gz .ico .jar .jpeg .jpg .mov .mp3 .mp4 .onnx .otf .parquet "
+    b".pdf .png .psd .so .sqlite .tar .tgz .tiff .ttf .wasm .wav .webm .webp .whl .woff .woff2 .xz .zip".split()
+)
+
+
+class DiffRequest(NamedTuple):
+    pull: PullRequest
+    commit: str
+    commented: Collection[str]  # paths
+
+
+class Diff(NamedTuple):
+    extent: DiffExtent
+    base: str | None = None
+    patch: bytes = b""
+    files: tuple[str, ...] = ()
+
+
+class _Plan(NamedTuple):
+    base: str
+    changes: list[TreeChange]
+    whole: bool
+
+
+def reviewed_diffs(history: History, requests: Mapping[str, DiffRequest]) -> Iterator[tuple[str, Diff]]:
+    """With one round of fetches, of the changed files alone."""
+    pulls = [each.pull for each in requests.values()]
+    history.fetch_commits((), {sha for pull in pulls for sha in (pull.head, pull.base, pull.merge_commit) if sha})
+    history.fetch_commits((), {each.commit for each in requests.values() if each.commit})
+    plans = {key: _plan(history, request) for key, request in requests.items()}
+    history.fetch_blobs({blob for plan in plans.values() if plan for each in plan.changes for blob in _blobs(each)})
+    for key, plan in plans.items():
+        yield key, _diff(history, requests[key], plan) if plan else Diff("none")
+
+
+def _plan(history: History, request: DiffRequest) -> _Plan | None:
+    if not history.has(request.commit) or not (base := _fork_point(history, request)):
+        return None
+    changes = history.changes(base, request.commit)
+    whole = len(changes) <= MOST_FILES
+    return _Plan(base, changes if whole else _commented(changes, request), whole)
+
+
+def _fork_point(history: History, request: DiffRequest) -> str | None:
+    """A base that was recorded after the merge holds the commit itself. The merge's first parent does not."""
+    pull = request.pull
+    merged = history.commit(pull.merge_commit) if pull.merge_commit and history.has(pull.merge_commit) else None
+    for base in (pull.base, *(each.decode() for each in (merged.parents[:1] if merged else ()))):
+        if history.has(base) and (fork := history.merge_base(request.commit, base)) not in (None, request.commit):
+            return fork
+    return None
+
+
+def _diff(history: History, request: DiffRequest, plan: _Plan) -> Diff:
+    changes, whole = plan.changes, plan.whole
+    if whole and {"add", "delete"} <= {each.type for each in changes} and all(map(_is_text, changes)):
+        store, trees = history.repo.object_store, (history.commit(sha).tree for sha in (plan.base, request.commit))
+        changes = list(tree_changes(store, *trees, rename_detector=RenameDetector(store)))  # type: ignore[misc]
+    patch = b"".join(_patch(history, each) for each in changes)
+    if len(patch) > MOST_BYTES:
+        changes, whole = _commented(changes, request), False
+        patch = b"".join(_patch(history, each) for each in changes)
+    if len(patch) > MOST_BYTES or not changes:
+        return Diff("none", plan.base)
+    return Diff("whole" if whole else "commented files", plan.base, patch, tuple(map(_path, changes)))
+
+
+def _patch(history: History, change: TreeChange) -> bytes:
+    store = history.repo.object_store
+    old, new = (tuple(entry) if entry else (None, None, None) for entry in (change.old, change.new))
+    if _is_text(change) and all(len(store.get_raw(blob)[1]) <= MAX_FILE_BYTES for blob in _blobs(change)):
+        written = io.BytesIO()
+        write_object_diff(written, store, old, new, diff_algorithm="patience")  # type: ignore[arg-type]
+        return written.getvalue()
+    names = (side + path if path else b"/dev/null" for side, path in ((b"a/", old[0]), (b"b/", new[0])))  # type: ignore[operator]
+    return b"".join(gen_diff_header(*zip(old, new, strict=True))) + b"Binary files %s and %s differ\n" % tuple(names)  # type: ignore[arg-type]
+
+
+def _commented(changes: list[TreeChange], request: DiffRequest) -> list[TreeChange]:
+    return [each for each in changes if _path(each) in request.commented]
+
+
+def _entries(change: TreeChange) -> list[TreeEntry]:
+    return [entry for entry in (change.new, change.old) if entry]
+
+
+def _path(change: TreeChange) -> str:
+    return _entries(change)[0].path.decode(errors="replace")
+
+
+def _is_text(change: TreeChange) -> bool:
+    return splitext(_entries(change)[0].path.lower())[1] not in BINARY_SUFFIXES
+
+
+def _blobs(change: TreeChange) -> list[ObjectID]:
+    """A submodule's entry names a commit of another repository."""
+    files = [each.sha for each in _entries(change) if stat.S_ISREG(each.mode) or stat.S_ISLNK(each.mode)]
+    return files if _is_text(change) else []
