@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from daydream_assets.annotation.values import Annotation
-from daydream_assets.archive import Archive, Observation, Run
+from daydream_assets.archive import Archive, MinedReview, Observation, Run
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.options import Filters
 from daydream_assets.corpus.records.bodies import open_bodies
 from daydream_assets.corpus.selection.rules import RULES, dropping_rules
 from daydream_assets.corpus.selection.snapshot import Snapshot
+
+BARS = ("excluded", "copyleft")
 
 
 class Place(NamedTuple):
@@ -32,7 +34,7 @@ class Explanation:
 
 
 def explain(archive: Archive, run: Run) -> Explanation:
-    key, snapshot = run.session_id, Snapshot(archive, Filters())
+    key, snapshot = run.session_id, Snapshot(archive, Filters(), [run.session_id])
     (_, standing), (rule, why) = next(snapshot.in_full([key])), places(snapshot, [key])[key]
     annotation = Annotation.from_row(standing.automatic) if standing.automatic else None
     history = list(archive.observations([key]))
@@ -46,6 +48,9 @@ def places(snapshot: Snapshot, sessions: Collection[str]) -> dict[str, Place]:
     """Why each run passes the snapshot's filters, or the first rule that drops it."""
     runs = [snapshot.runs[key] for key in sessions if key in snapshot.runs]
     rules = dropping_rules(snapshot, runs)
+    rules |= {
+        run.session_id: "mined" for run in runs if isinstance(run, MinedReview) and rules[run.session_id] not in BARS
+    }
     with open_bodies(snapshot.archive) as bodies:
         _, damaged = bodies.prepare([run for run in runs if not rules[run.session_id]])
     found = {key: Place(rule, RULES[rule] if rule else _why_kept(snapshot, key)) for key, rule in rules.items()}

@@ -24,6 +24,7 @@ RULES = {
     "no_label": "it has no outcome yet",
     "label": "its outcome is not one of those asked for",
     "no_pull_request_evidence": "no pull request bears out its label",
+    "mined": "it was mined, so exports have its findings, but a build holds only Daydream's own runs",
     "damaged": "its files cannot be read",
     "repeated_diff": "an earlier pull request has the same diff",
     "stack_cap": "its stack already has its full share of the records",

@@ -1,6 +1,6 @@
 """The archive as one build sees it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from difflib import get_close_matches
 from functools import cached_property
@@ -31,13 +31,14 @@ RUNS_A_READ = 500
 
 
 class Snapshot:
-    def __init__(self, archive: Archive, filters: Filters) -> None:
+    def __init__(self, archive: Archive, filters: Filters, sessions: Collection[str] | None = None) -> None:
+        """Of Daydream's runs, or of the sessions of either kind that are named."""
         self.archive, self.filters, self.pinned = archive, filters, filters.pinned_time()
         self._taken_at = now()
         self._sightings: dict[Repository, str] = {}
-        observations = self._slimmed(archive.observations())
+        self.runs, self.damaged, _ = archive.listing(sessions)
+        observations = self._slimmed(archive.observations(self.runs))
         self.standings = standings(observations, self.pinned, any_labeler=filters.any_labeler)
-        self.runs, self.damaged, _ = archive.listing()
         sightings = [(parse_time(at), facts) for facts, at in self._sightings.items()]
         # Licences and parents are the newest known, even in a pinned build.
         self.known = Repositories.of(archive, sightings)

@@ -1,10 +1,12 @@
 """An annotation in words, as lines that a terminal and a page each lay out in their own way."""
 
+import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from daydream_assets.annotation.reward import DEFAULT_PRIOR, LENGTH_WEIGHT, weighted_credits
 from daydream_assets.annotation.values import EVIDENCE, Annotation, FindingOutcome, Judgement, Reward
+from daydream_assets.harvest.evidence import DAYDREAM
 
 
 class Line(NamedTuple):
@@ -16,16 +18,19 @@ class Line(NamedTuple):
 def outcome_lines(annotation: Annotation) -> Iterator[Line]:
     if pull := annotation.rubric.pull_request:
         yield Line(f"Pull request: {pull.repository}#{pull.number} ({annotation.pr_state})", url=pull.url)
+    if annotation.rubric.reviewer != DAYDREAM:
+        yield Line(f"Reviewer: {annotation.rubric.reviewer}")
     yield Line(f"Automatic outcome: {annotation.label or 'no label'}; {annotation.rubric.reason}")
 
 
 def finding_lines(finding: FindingOutcome) -> Iterator[Line]:
-    yield Line(f"{finding.path}:{finding.line or '-'}  {finding.title}", 1)
+    yield Line(f"{finding.path}:{finding.line or '-'}  {finding.title or _opening(finding)}", 1)
     yield Line(f"{finding.outcome or 'undecided'}: {EVIDENCE[finding.evidence]}", 2, finding.url)
     if finding.undecided_replies:
         yield Line(f"replies that take no clear side: {finding.undecided_replies}", 2)
-    if isinstance(finding.judgement, Judgement):
-        yield Line(f"judge: {finding.judgement.model_id}, prompt {finding.judgement.prompt_sha256[:12]}", 2)
+    for judgement in (finding.judgement, finding.change_judgement):
+        if isinstance(judgement, Judgement):
+            yield Line(f"judge: {judgement.model_id}, prompt {judgement.prompt_sha256[:12]}", 2)
     if finding.verdict:
         yield Line(f"verifier: {finding.verdict}", 2)
 
@@ -45,6 +50,11 @@ def reward_lines(annotation: Annotation) -> Iterator[Line]:
             f"from {reward.outcome_prior_n} earlier outcomes",
             1,
         )
+
+
+def _opening(finding: FindingOutcome) -> str:
+    """In place of a title, which many reviewers do not write."""
+    return textwrap.shorten(finding.body or "", 100, placeholder=" …")
 
 
 def _composite(reward: Reward) -> str:

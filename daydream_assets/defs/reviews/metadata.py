@@ -81,7 +81,7 @@ def _in_corpus(archive: Archive, sessions: Collection[str]) -> dict[str, str]:
     """Of the corpus that the settings describe."""
     options = load_settings().build
     try:
-        found = places(Snapshot(archive, options), sessions) if sessions else {}
+        found = places(Snapshot(archive, options, sessions), sessions) if sessions else {}
     except DaydreamError as error:  # it will stop a build, but need not stop a label
         return dict.fromkeys(sessions, f"Not known: {error}")
     yes = "Yes, unless its stack is full" if options.stratify_by else "Yes"
