@@ -95,4 +95,4 @@ def _page(answers: list[Answer]) -> Iterator[str]:
         if not position % _BATCH:
             yield f"## Batch {position // _BATCH + 1}"
         yield from (f"### Item {_item(position)}", f"**Connection.** {escaped(answer.connection)}")
-        yield from (reasoning(answer), boxes(offered=("KEEP", "KNOWN")))
+        yield from (reasoning(answer, "Check this week"), boxes(offered=("KEEP", "KNOWN")))

@@ -252,6 +252,12 @@ class TestClaudeCli:
         [
             ({"is_error": True, "result": "Not logged in · Please run /login", "modelUsage": {}}, Fatal, 1),
             ({"is_error": True, "result": "You've hit your limit", "api_error_status": 429}, Fatal, 1),
+            (
+                {"is_error": True, "result": "Server is temporarily limiting requests (not your usage limit)"},
+                Transient,
+                4,
+            ),
+            ({"is_error": True, "result": "There's an issue with the selected model (nope)."}, Fatal, 1),
             ({"is_error": True, "result": "API Error: Rate limit reached"}, Transient, 4),
             ({"subtype": "error_during_execution", "result": None, "errors": ["broke"]}, BackendError, 1),
             ({"result": ""}, BackendError, 1),
@@ -261,6 +267,11 @@ class TestClaudeCli:
     def test_failures_are_neither_ideas_nor_refusals(self, claude, changes, kind, attempts):
         calls = claude(envelope(**changes))
         assert (kind_of_failure("claude-cli"), len(calls.read_text().splitlines())) == (kind, attempts)
+
+    def test_a_schema_is_passed_and_its_answer_read(self, claude):
+        calls = claude(envelope(result="", structured_output={"a": 1}))
+        assert Caller(load_backend("claude-cli")).ask("Hi", model="m", schema={"type": "object"}).text == '{"a": 1}'
+        assert '{"type": "object"}' in json.loads(calls.read_text())[0]
 
     def test_a_missing_or_old_program_fails_at_once(self, claude):
         assert kind_of_failure("claude-cli") is Fatal

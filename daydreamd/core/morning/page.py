@@ -147,8 +147,8 @@ class Morning:
         return [outcome for outcome in self.outcomes if outcome.status in statuses]
 
 
-def reasoning(answer: Answer) -> str:
-    return f"**Mechanism.** {escaped(answer.mechanism)}\n\n**Check this week.** {escaped(answer.testable_implication)}"
+def reasoning(answer: Answer, step: str = "Next step") -> str:
+    return f"**Mechanism.** {escaped(answer.mechanism)}\n\n**{step}.** {escaped(answer.testable_implication)}"
 
 
 def boxes(ticked: Collection[str] = (), offered: Iterable[str] = BOXES) -> str:

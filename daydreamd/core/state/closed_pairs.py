@@ -7,12 +7,13 @@ from daydreamd.common.storage import digest
 from daydreamd.core.answers.replies import widespread_failure
 from daydreamd.core.morning.page import Morning
 from daydreamd.core.state.ledger import EVERY_MODEL, Ledger
+from daydreamd.core.state.reopening import rejected_once_by
 
 
 def closed_pairs(morning: Morning, ledger: Ledger) -> Iterator[tuple[str, str, str]]:
     """Both the texts sent and the whole notes, each with the model that the pair is closed to."""
     model = morning.metadata["generator"]
-    warning = f"rejected once by {model}"
+    warning = rejected_once_by(model)
     warned = ledger.asked(warning)
     provider_failed = widespread_failure(morning.outcomes)
     for outcome in morning.outcomes:

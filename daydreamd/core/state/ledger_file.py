@@ -7,6 +7,7 @@ from pathlib import Path
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import database, home
 from daydreamd.core.state.dreams import Finding, findings
+from daydreamd.core.state.reopening import reopen_blameless_pairs
 from daydreamd.core.state.run import RunFolder
 from daydreamd.core.state.snapshot import frozen_sources
 
@@ -44,7 +45,7 @@ DROP TABLE verdicts
 
 
 def ledger_file() -> AbstractContextManager[sqlite3.Connection]:
-    return database(home() / "ledger.db", _FIRST_TABLES, _WHOLE_DREAMS, _fill_from_runs)
+    return database(home() / "ledger.db", _FIRST_TABLES, _WHOLE_DREAMS, _fill_from_runs, reopen_blameless_pairs)
 
 
 def store_notes(db: sqlite3.Connection, vault: str, digests: set[str]) -> None:
