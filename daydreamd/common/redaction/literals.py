@@ -70,7 +70,8 @@ def _bare_value(text: Text, word: re.Match[str], writing: Writing, name: Span) -
     if writing is Writing.ASSIGNED and _is_setting(text, word, name):
         if phrase := _PHRASE.match(text.plain, start):
             return phrase.span()
-        return None if word[0][0] in "*&!|>[{<" or _is_call(word[0]) else word.span()
+        is_yaml_syntax = word[0][0] in "*&!|>" and ":" in text.plain[name[1] : start]
+        return None if is_yaml_syntax or word[0][0] in "[{<" or _is_call(word[0]) else word.span()
     if _NOT_A_VALUE.match(value) and not is_random(value):
         return None
     end = start + len(value)
@@ -108,7 +109,9 @@ def _is_field(text: Text, word: re.Match[str], name: Span) -> bool:
     label = text.plain[slice(*name)]
     if text.plain[name[1] : word.start()] != "=" or "," in word[0]:
         return False
-    return label.isupper() or label.startswith("-") or bool(_IN_A_LIST_OF_FIELDS.search(text.line_before(name[0])))
+    if label.isupper() or label.startswith("-") or (label.istitle() and ";" in word[0]):
+        return True
+    return bool(_IN_A_LIST_OF_FIELDS.search(text.line_before(name[0])))
 
 
 def _reads_as_code(value: str) -> bool:

@@ -10,7 +10,7 @@ _SPACED = (  # labels in scripts that put spaces between words
     r"|(?:api|access|secret|private|licen[cs]e|recovery|encryption|product|wi-?fi|wpa2?|network)[ _-]?keys?"
     r"|(?:api|access|auth|bot)[ _-]?token|client[ _-]?secret|(?:seed|recovery|secret)[ _-](?:phrase|words)"
     r"|(?:door|gate|alarm|safe|lock|garage|access|security|recovery|backup|unlock|entry)[ _-](?:codes?|combination)"
-    r"|credentials"
+    r"|credentials|ｐｉｎ|login(?=:[^\n/]{1,60}/)"
     r"|geheimzahl|zugangs(?:code|daten)|mots? de passe|mdp|code (?:secret|pin|confidentiel|d.accès)|digicode"
     r"|contrase[ñn]as?|clave|senhas?|palavras?[ -](?:passe|chave)|parola d.(?:ordine|accesso)|codice (?:pin|segreto)"
     r"|hasło|heslo|adgangskode|salasana|jelszó|şifre(?:si|m)?|parol[aă]|kata sandi|mật khẩu"
@@ -25,7 +25,7 @@ _LABEL = re.compile(  # of lower-case text, which is several times faster to sea
 )
 _MARKUP = r"""(?:[*_`~"'\]」】]|==|</\w{1,8}>){0,6}+"""
 _GAP = r"[^\S\n]{0,40}+"
-_OF_WHAT = r"(?:[^\n:：=|.,;!?。，、]|\.(?=\w)){0,40}?"  # "for the router", "(work)"
+_OF_WHAT = r"(?:[^\n:：=|.;!?。，、]|\.(?=\w)){0,40}?"  # "for the router", "(work)"
 _COLON = re.compile(rf"{_OF_WHAT}(?:::?|：|=>?(?!=)|＝|[-=]>|→|\t| [-–—]{{1,2}} |\||</t[dh]>)(?!//){_MARKUP}{_GAP}")
 _VERB = re.compile(
     rf"{_MARKUP}(?:{_OF_WHAT} (?:is|was|are|ist|lautet|est|es|é|è|är|er|это|(?:changed|set|reset) to|to(?= \S*\d))"
@@ -37,6 +37,7 @@ _ADJACENT = re.compile(
     rf"""{_MARKUP}(?:码|[^\S\n]{{0,4}}+)(?P<value>(?<=\s)(?:`[^`\n]{{1,80}}+`|"[^"\n]{{1,80}}+"|“[^”\n]{{1,80}}+”"""
     r"|\*\*[^*\n]{1,80}+\*\*)|(?<![!-~])(?=[!-~]{0,40}\d)[!-~]{3,80}+(?:[ -]\d++)*+)"
 )
+_LAST_WORD = re.compile(r" (?!\()(\S{3,80}+)(?<![.?*])\r?(?=\n|\Z)")
 _ALONE = re.compile(rf"{_OF_WHAT}{_MARKUP}{_GAP}(?=\n)")
 _TITLE = re.compile(r"[\s>]*+(?:#{1,6} .*|(?:[-*+] )?(?:\*\*|__).*|(?:[-*+] )?(?:\S+ )?)")
 _LINE_START = re.compile(r"[\W\d_]*+(?:\[[ xX]\] )?")
@@ -84,7 +85,9 @@ def _value_of(text: str, label: re.Match[str]) -> Span | None:
         return _below(text, link.end()) if is_empty else (link.end(), link.end() + len(rest))
     if adjacent:
         return adjacent.span("value")
-    return _below(text, label.end()) if _is_title(text, label, before) else None
+    below = _below(text, label.end()) if _is_title(text, label, before) else None
+    last_word = None if _is_ambiguous(text, label) or "#" in before else _LAST_WORD.match(text, label.end())
+    return last_word.span(1) if last_word else below
 
 
 def _link(text: str, label: re.Match[str], before: str) -> re.Match[str] | None:

@@ -41,6 +41,7 @@ ANY_PASSWORD = [
     "<key>Password</key>\n<string>§</string>",
     "- name: DB_PASSWORD\n  value: §",
     'variable "db_password" {\n  type = string\n  default = "§"\n}',
+    "Pwd=§;",
     "Server=db;Uid=sa;Pwd=§;Encrypt=true",
     '"host=db user=app password=§ sslmode=require"',
     "jdbc:postgresql://db/shop?user=app&password=§&ssl=true",
@@ -90,6 +91,7 @@ def test_a_password_goes_however_it_is_written_and_carried(form, carrier):
     [
         ("SECRET_KEY = '§'", "k#8v!2m@x9$q(w4e)" + "r7t^y1u*i3o%p5"),
         ("SECRET_KEY=§", "k#8v!2m@x9$q(w4e)" + "r7t^y1u*i3o%p5"),
+        ("DB_PASSWORD=§", "!s3cret"),
         ('passphrase = "§"', "correct horse battery staple"),
         ("passphrase: §\nport: 22", "correct horse battery staple"),
         ('password = "§"', 'it\'s \\"quoted\\" 4 me'),

@@ -56,6 +56,8 @@ def test_whatever_follows_a_label_goes(layout):
     ("note", "clean"),
     [
         ("My PIN 4821 opens it", "My PIN § opens it"),
+        ("Wifi: Home, password tulip", "Wifi: Home, password §"),
+        ("Cinema login: ada / tulip", "Cinema login: §"),
         ("Use the password `tulip` there", "Use the password § there"),
         ("密码abc123，别忘了", "密码§，别忘了"),
         ("Passwords:\n- bank tulip\n- mail crocus\n\nShopping", "Passwords:\n§\n\nShopping"),
