@@ -42,26 +42,30 @@ class Comment(NamedTuple):
 
 def without_comments(markdown: str) -> str:
     """An unclosed comment hides all that follows it."""
-    return _without(markdown, [Span(start, end) for start, end, _ in comments(markdown)], "")
+    return _without(markdown, _hidden(markdown), "")
 
 
 def without_code(markdown: str) -> str:
     """Comments stay whole, with any code in them."""
-    hidden = list(comments(markdown))
+    hidden = _hidden(markdown)
     return _without(markdown, [span for span in _code(markdown) if not _around(span.start, hidden)], " ")
 
 
 def comments(markdown: str) -> Iterator[Comment]:
     position = 0
     while opener := _OPENER.search(markdown, position):
-        if code := _around(opener.start(), _code(markdown)):
+        if code := code_at(opener.start(), markdown):
             position = code.end
             continue
         closer = _CLOSERS[(opener.lastindex or 1) - 1].search(markdown, opener.end())
-        if not closer or _around(closer.start(), _code(markdown)):  # which was meant, the code or the comment?
+        if not closer or code_at(closer.start(), markdown):  # which was meant, the code or the comment?
             yield Comment(opener.start(), len(markdown), is_closed=False)
             return
         yield Comment(opener.start(), position := closer.end(), is_closed=True)
+
+
+def code_at(position: int, markdown: str) -> Span | None:
+    return _around(position, _code(markdown))
 
 
 def blocks(markdown: str) -> Iterator[tuple["Token", Span]]:
@@ -70,6 +74,10 @@ def blocks(markdown: str) -> Iterator[tuple["Token", Span]]:
     for token in _parser().parse(re.sub(r"\r(?!\n)", " ", markdown)):
         if token.map:
             yield token, Span(starts[token.map[0]], starts[token.map[1]] - 1)
+
+
+def _hidden(markdown: str) -> list[Span]:
+    return [Span(start, end) for start, end, _ in comments(markdown)]
 
 
 @cache
@@ -108,7 +116,7 @@ def _inline_code(line: re.Match[str]) -> list[Span]:
     return [] if opener else spans
 
 
-def _around(position: int, spans: list[Span] | list[Comment]) -> Span | Comment | None:
+def _around(position: int, spans: list[Span]) -> Span | None:
     index = bisect_right(spans, position, key=lambda span: span[0])
     return spans[index - 1] if index and position < spans[index - 1].end else None
 

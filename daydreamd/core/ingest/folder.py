@@ -33,6 +33,7 @@ _KEY_FILES = [
     "2fa",
 ]
 NAME_RULES = ["private/*", "_private/*", "templates/*", "_templates/*", *(f"*{word}*.txt" for word in _KEY_FILES)]
+_NEARBY = 40  # sections further apart than this, as in a whole book, count as unrelated notes
 _NO_TITLE = re.compile(r"_?index|readme|(?:untitled|未命名)[ \d]*", re.IGNORECASE)
 
 
@@ -69,12 +70,12 @@ def read_titled_note(root: Path, name: str, exclusions: Exclusions) -> Note:
 
 
 def _linked_docs(root: Path, notes: Mapping[str, Note]) -> Iterator[Doc]:
-    """A link to a file is one to each of its sections."""
+    """A link to a long note is one to its sections."""
     links, docs = Links(notes), {name: _docs(root, name, note) for name, note in notes.items()}
     for name, note in notes.items():
         for doc in docs[name]:
             linked = links.paths_in(f"{note.unseen}\n{doc.text}", name)
-            yield replace(doc, links=(*doc.links, *(other.id for path in linked for other in docs[path])))
+            yield replace(doc, links=(*doc.links, *(other.id for path in linked for other in docs[path][:_NEARBY])))
 
 
 def _docs(root: Path, name: str, note: Note) -> list[Doc]:
@@ -88,8 +89,8 @@ def _docs(root: Path, name: str, note: Note) -> list[Doc]:
     if len(parts) == 1:
         return [whole]
     docs = list(_section_docs(whole, parts))
-    siblings = () if entries else tuple(doc.id for doc in docs)
-    return [replace(doc, links=siblings) for doc in docs]
+    ids = [] if entries else [doc.id for doc in docs]
+    return [replace(doc, links=tuple(ids[at + 1 : at + _NEARBY])) for at, doc in enumerate(docs)]
 
 
 def _section_docs(whole: Doc, parts: list[Section]) -> Iterator[Doc]:

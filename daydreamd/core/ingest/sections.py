@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from daydreamd.core.ingest.comments import blocks
+from daydreamd.core.ingest.comments import blocks, code_at
 from daydreamd.core.ingest.documents import MIN_WORDS, own_length
 
 LONG_NOTE_WORDS = 2000
@@ -15,11 +15,10 @@ _FEWEST_ENTRIES = 3
 _BELOW_HEADINGS = 7  # the level of a line that holds only a date
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = (
-    r"(?:\d{4}[-/._年] ?\d\d?[-/._月] ?\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d?月\d\d?日"
+    r"(?:\d{4}[-/._年] ?\d\d?[-/._月] ?\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d?月\d\d?日"
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?\b|\d\d?(?:st|nd|rd|th|\.)? (?:of )?{_MONTH}\b|\d\d?\.? \w+ \d{{4}})"
 )
-_DATED = re.compile(rf"\W*+(?:[^\W\d]++\W++)?{_DATE}", re.IGNORECASE)
-_DATED_LINE = re.compile(rf"^{_DATED.pattern}".replace(r"\W", r"[^\w\n]", 1), re.IGNORECASE | re.MULTILINE)
+_DATED = re.compile(rf"^[^\w\n]*+(?:[^\W\d]++[^\w\n]++)?{_DATE}", re.IGNORECASE | re.MULTILINE)
 _ONLY_A_DATE = re.compile(rf"^(?:[a-z]+day,? )?{_DATE}[,\d: ]{{0,14}}$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -36,9 +35,10 @@ class _Heading(NamedTuple):
 
 def journal_entries(text: str) -> list[Section]:
     """Nothing, unless most headings of some level are dates, or else several lines are a date and no more."""
-    if len(_DATED_LINE.findall(text)) < _FEWEST_ENTRIES:
+    if len(_DATED.findall(text)) < _FEWEST_ENTRIES:
         return []
-    dates = [_Heading(line.start(), _BELOW_HEADINGS, line[0].strip()) for line in _ONLY_A_DATE.finditer(text)]
+    lines = (line for line in _ONLY_A_DATE.finditer(text) if not code_at(line.start(), text))
+    dates = [_Heading(line.start(), _BELOW_HEADINGS, line[0].strip()) for line in lines]
     headings = sorted([*_headings(text), *dates])
     for level in range(1, _BELOW_HEADINGS + 1):
         dated = [bool(_DATED.match(heading.text)) for heading in headings if heading.level == level]
@@ -49,9 +49,9 @@ def journal_entries(text: str) -> list[Section]:
 
 def sections(text: str) -> list[Section]:
     """A very long text's parts, cut at the highest headings that will do. Any other text stays whole."""
-    if len(text) < LONG_NOTE_WORDS or own_length(text) < LONG_NOTE_WORDS:
+    if len(text) < LONG_NOTE_WORDS * (3 if text.isascii() else 1) or own_length(text) < LONG_NOTE_WORDS:
         return [Section("", text)]
-    cuts = _cuts(text, _headings(text), 0, len(text))
+    cuts = _cuts(text, [_Heading(0, 0, ""), *_headings(text)], len(text))
     return _joined(_cut(text, cuts), _SHORT_SECTION_WORDS)
 
 
@@ -64,14 +64,15 @@ def _headings(text: str) -> list[_Heading]:
     ]
 
 
-def _cuts(text: str, headings: Sequence[_Heading], start: int, end: int) -> list[_Heading]:
-    inside = [heading for heading in headings if start < heading.start < end]
-    if not inside or own_length(text[start:end]) < _LONG_SECTION_WORDS:
-        return [heading for heading in headings if heading.start == start]
+def _cuts(text: str, headings: Sequence[_Heading], end: int) -> list[_Heading]:
+    """Within the section that the first of these headings opens."""
+    first, *inside = headings
+    if not inside or own_length(text[first.start : end]) < _LONG_SECTION_WORDS:
+        return [first]
     top = min(heading.level for heading in inside)
-    edges = [start, *(heading.start for heading in inside if heading.level == top), end]
-    within = [heading for heading in headings if start <= heading.start < end]
-    return [cut for edge in pairwise(edges) for cut in _cuts(text, within, *edge)]
+    edges = [0, *(index for index, heading in enumerate(inside, 1) if heading.level == top), len(headings)]
+    starts = [*(heading.start for heading in headings), end]
+    return [cut for one, after in pairwise(edges) for cut in _cuts(text, headings[one:after], starts[after])]
 
 
 def _cut(text: str, headings: Sequence[_Heading]) -> list[Section]:

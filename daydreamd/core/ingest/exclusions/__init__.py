@@ -5,13 +5,21 @@ from collections.abc import Collection, Iterable, Iterator
 from fnmatch import translate
 from functools import cache
 from pathlib import Path
+from posixpath import dirname
+from typing import NamedTuple
 
-from daydreamd.core.ingest.exclusions.editors import editor_rules
+from daydreamd.core.ingest.exclusions.editors import Rule, editor_rules
 from daydreamd.core.ingest.exclusions.ignore_files import IGNORE_FILE, IgnoreFile
 from daydreamd.core.ingest.words import fold
 
 DEFAULT_EXCLUDES = ["*credential*", "*secret*", "*password*", "*paperwork*", "MEMORY.md"]
 _OLD_COPY = re.compile(r"/logseq/(?:bak|version-files)/|(?:\.sync-conflict-|conflicted copy)[^/]*$")
+
+
+class _Settings(NamedTuple):
+    folder: Path
+    ignore_file: IgnoreFile
+    editor_rules: list[Rule]
 
 
 class Exclusions(list[str]):
@@ -24,8 +32,8 @@ class Exclusions(list[str]):
         self._real_folder = self._folder.resolve()
         self._includes, self._built_in = list(includes), list(DEFAULT_EXCLUDES)
         self._matched: set[str] = set()
-        self._ignore_files: dict[Path, IgnoreFile] = {}
-        self._glob, self._editor_rules = cache(self._compiled), cache(editor_rules)
+        self._settings: dict[Path, _Settings] = {}
+        self._glob, self._settings_above = cache(self._compiled), cache(self._find_settings)
 
     @classmethod
     def of(cls, root: Path, excludes: list[str] | None, built_in: Iterable[str] = ()) -> "Exclusions":
@@ -44,7 +52,7 @@ class Exclusions(list[str]):
         given, included = self._matching(self, runs), self._matching(self._includes, runs)
         self._matched.update(given, included)
         patterns = [*([] if included else self._matching(self._built_in, runs)), *given]
-        listed = [rule for spelling in sorted(spellings) for rule in self._listed(spelling, path)]
+        listed = [rule for spelling in sorted(spellings) for rule in self._listed(spelling, dirname(path).lstrip("/"))]
         return f"matches {patterns[0]}" if patterns else next(iter(listed), None)
 
     def unmatched(self, rules_applied: Collection[str]) -> Iterator[str]:
@@ -52,7 +60,7 @@ class Exclusions(list[str]):
         idle = (each for each in self if each not in self._matched and f"matches {each}" not in rules_applied)
         yield from map(idle_exclusion, idle)
         yield from (f"The inclusion {each!r} matches no note." for each in self._includes if each not in self._matched)
-        for folder, file in self._ignore_files.items():
+        for folder, file, _ in self._settings.values():
             if folder.is_relative_to(self._real_folder):
                 where = (folder / IGNORE_FILE).relative_to(self._real_folder).as_posix()
                 yield from (f"The line '{line}' of {where} matches nothing." for line in file.unmatched)
@@ -60,18 +68,23 @@ class Exclusions(list[str]):
     def _matching(self, patterns: list[str], runs: set[str]) -> list[str]:
         return [pattern for pattern in patterns if any(map(self._glob(pattern).match, runs))]
 
-    def _listed(self, spelling: str, path: str) -> Iterator[str]:
-        """As in git, the settings in any folder above the note count, even above the root."""
+    def _listed(self, spelling: str, folder: str) -> Iterator[str]:
         whole = f"{fold(self._real_folder.as_posix())}/{spelling.lstrip('/')}"
         if _OLD_COPY.search(whole):
             yield "is an old copy of a note"
-        for folder in (self._real_folder / path.lstrip("/")).parents:
-            if folder not in self._ignore_files:
-                self._ignore_files[folder] = IgnoreFile(folder)
-            below = whole.removeprefix(fold(folder.as_posix())).lstrip("/")
-            if self._ignore_files[folder].lists(below):
+        for settings in self._settings_above(folder):
+            below = whole.removeprefix(fold(settings.folder.as_posix())).lstrip("/")
+            if settings.ignore_file.lists(below):
                 yield f"listed in {IGNORE_FILE}"
-            yield from (rule for pattern, rule in self._editor_rules(folder) if pattern.search(below))
+            yield from (rule for pattern, rule in settings.editor_rules if pattern.search(below))
+
+    def _find_settings(self, below_root: str) -> list[_Settings]:
+        """As in git, those in any folder above a note count, even above the root."""
+        folders = [here := self._real_folder / below_root, *here.parents]
+        for folder in folders:
+            if folder not in self._settings:
+                self._settings[folder] = _Settings(folder, IgnoreFile(folder), editor_rules(folder))
+        return [each for each in map(self._settings.__getitem__, folders) if each.ignore_file or each.editor_rules]
 
     def _compiled(self, pattern: str) -> re.Pattern[str]:
         below = pattern.strip().replace("\\", "/")

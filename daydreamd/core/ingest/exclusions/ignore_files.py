@@ -25,9 +25,12 @@ class IgnoreFile:
             line: GitIgnoreSpec.from_lines(reading.removeprefix("!") for reading in readings[line]) for line in lines
         }
 
+    def __bool__(self) -> bool:
+        return bool(self._spec.patterns)
+
     def lists(self, path: str) -> bool:
         self.unmatched = {line: spec for line, spec in self.unmatched.items() if not spec.match_file(path)}
-        return bool(self._spec.patterns) and self._spec.match_file(path)
+        return self._spec.match_file(path)
 
 
 def _lines(file: Path) -> list[str]:

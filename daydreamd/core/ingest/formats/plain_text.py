@@ -20,7 +20,10 @@ _LICENCE = re.compile(
 )
 _LOG_LINE = re.compile(r".{0,40}\d\d:\d\d:\d\d|.{0,30}\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b")
 _PLAIN_WORD = re.compile(r"\W*+[^\W\d_]{1,20}+(?:['\u2019-][^\W\d_]++)*+\W*+|.*[^\x00-\u052f\u2000-\u2bff].*")
-_ORG = re.compile(r"-\*-.*\borg\b.*-\*-|^#\+(?:title|filetags):|^\*+ .* :\S+:$", re.IGNORECASE | re.MULTILINE)
+_ORG = re.compile(
+    r"\A.{0,20}-\*-.{0,20}\borg\b|^#\+(?:title|filetags):|^\*++ (?:(?-i:COMMENT)|.*\s:\S+:$)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _SHARE_OF_PLAIN_WORDS = 0.7
 
 
