@@ -25,7 +25,8 @@ def notes(tonight: Tonight) -> Metadata:
     if tonight.anonymous:
         return counts
     listed = _table([{"note": name, "rule": rule} for name, rule in skipped], "note", "rule")
-    return counts | {"excluded_by_rule": dict(Counter(rule for _, rule in skipped)), "excluded_notes": listed}
+    notices = {"notices": list(tonight.corpus.notices(every_name=True))}
+    return counts | notices | {"excluded_by_rule": dict(Counter(rule for _, rule in skipped)), "excluded_notes": listed}
 
 
 def pairs(tonight: Tonight) -> Metadata:

@@ -52,7 +52,10 @@ def _mark(text: str, is_frontmatter: bool) -> str | None:
     named = (page or comment for page, comment in _PAGE_OR_COMMENT.findall(text))
     if any(map(is_private, _TAG.findall(text))) or any(map(_ONLY_THE_WORD.fullmatch, named)):
         return TAGGED
-    marks = (_field_mark(key, value, is_frontmatter or sign == "::") for key, sign, value in _fields(text))
+    if is_frontmatter and any(map(_ONLY_THE_WORD.fullmatch, text.split("\n"))):  # an item of any list
+        return TAGGED
+    fields = (field for field in _fields(text) if _ANY_HINT.search(" ".join(field)))
+    marks = (_field_mark(key, value, is_frontmatter or sign == "::") for key, sign, value in fields)
     return next(filter(None, marks), None)
 
 

@@ -134,9 +134,10 @@ class Morning:
         target = quote(doc.url, safe="/:%?=&#")
         if doc.url.startswith("file:"):
             target = quote(os.fsencode(os.path.relpath(url2pathname(urlsplit(doc.url).path), self.folder)))
-        if self.metadata["kind"] != "obsidian" or re.search(r"[\[\]|#^<\n]|%%", doc.name):
+        note, _, heading = doc.name.partition(".md#")  # a section of a long note
+        if self.metadata["kind"] != "obsidian" or doc.source or re.search(r"[\[\]|#^<\n]|%%", note + heading):
             return f"[{escaped(doc.name)}]({target})"
-        wikilink = f"[[{doc.name.removesuffix('.md')}]]"
+        wikilink = f"[[{note}#{heading}]]" if heading else f"[[{note.removesuffix('.md')}]]"
         return wikilink if self.folder.is_relative_to(self.metadata["source"]) else f"{wikilink} ([open]({target}))"
 
     def _notes(self, outcome: Outcome) -> tuple[Doc, Doc]:
