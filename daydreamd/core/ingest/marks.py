@@ -52,7 +52,8 @@ def _mark(text: str, is_frontmatter: bool) -> str | None:
     named = (page or comment for page, comment in _PAGE_OR_COMMENT.findall(text))
     if any(map(is_private, _TAG.findall(text))) or any(map(_ONLY_THE_WORD.fullmatch, named)):
         return TAGGED
-    if is_frontmatter and any(map(_ONLY_THE_WORD.fullmatch, text.split("\n"))):  # an item of any list
+    list_items = (line for line in text.split("\n") if is_frontmatter and not re.search("[:=]", line))
+    if any(map(_ONLY_THE_WORD.fullmatch, list_items)):
         return TAGGED
     fields = (field for field in _fields(text) if _ANY_HINT.search(" ".join(field)))
     marks = (_field_mark(key, value, is_frontmatter or sign == "::") for key, sign, value in fields)
