@@ -140,7 +140,7 @@ def test_an_empty_build_says_why_and_removes_the_lineage(team, world):
     team.harvest()
     team.build()
     result = team.run("corpus", "build", "--out", team.out, "--label", "rejected")
-    assert "dropped      1  label: another outcome than those asked for" in result.out
+    assert "dropped      1  label: its outcome is not one of those asked for; see --label" in result.out
     assert {path.name for path in team.out.parent.iterdir()} == {"corpus.jsonl", "schema.json"}
     assert team.out.read_bytes() == b""
 

@@ -45,7 +45,7 @@ def test_an_archive_with_no_outcome_gets_a_report(team, world):
     world.review()
     team.github.publish()
     assert team.run("corpus", "report", "--json").json["auc"] is None
-    assert "not annotated by then" in (team.root / "data/report.html").read_text()
+    assert "it had not been harvested yet" in (team.root / "data/report.html").read_text()
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")

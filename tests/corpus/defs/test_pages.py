@@ -57,13 +57,13 @@ def test_an_older_runs_pages_follow_when_a_new_run_takes_its_threads(team, world
     (team.folder(older) / "findings.json").unlink()
     waiting = shutil.move(team.folder(new), team.root / "on its way")
     materialize(instance, ["sync"])
-    assert shown(instance, "label", older.session_id)["outcome"] == "contested"
+    assert shown(instance, "label", older.session_id)["decided_by"] == "pull request"
     shutil.move(waiting, team.folder(new))
     instance.add_dynamic_partitions("session", [new.session_id])
     materialize(instance, *((STAGES, [new.session_id]) if ranged else (["sync"],)))
-    now = team.latest(older)["label"] or "no label"
-    assert {shown(instance, page, older.session_id)["outcome"] for page in ("annotation", "label")} == {now}
-    assert now != "contested"
+    for page in ("annotation", "label"):
+        assert "discussion_r" not in shown(instance, page, older.session_id)["findings"]
+    assert shown(instance, "label", older.session_id)["decided_by"] != "pull request"
 
 
 def test_the_corpus_is_described_in_plain_words(team, world, instance):
