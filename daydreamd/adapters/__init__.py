@@ -42,8 +42,8 @@ def load_corpus(kind: str, path: Path, excludes: list[str] | None = None, includ
     loaded = getattr(adapter, "load", adapter)(path, exclusions)
     corpus = loaded if isinstance(loaded, Corpus) else _excluding(loaded, exclusions)
     corpus[:] = [_redacted(doc, is_code=kind == "codebase" and not _is_markdown(doc)) for doc in corpus]
-    corpus.skipped = [Skipped(_clean(name), rule) for name, rule in corpus.skipped]
-    corpus.cut, corpus.unread = list(map(_clean, corpus.cut)), list(map(_clean, corpus.unread))
+    corpus.skipped = [Skipped(_clean_name(name), rule) for name, rule in corpus.skipped]
+    corpus.cut, corpus.unread = list(map(_clean_name, corpus.cut)), list(map(_clean_name, corpus.unread))
     corpus.unmatched = list(exclusions.unmatched({rule for _, rule in corpus.skipped}))
     _require_distinct_ids(corpus, kind)
     return corpus
@@ -62,12 +62,18 @@ def _is_markdown(doc: Doc) -> bool:
 def _redacted(doc: Doc, *, is_code: bool) -> Doc:
     text = _clean(doc.text, is_code=is_code)
     sha = doc.sha if text == doc.text else digest(text)
-    path, title, about = (value and _clean(str(value)) for value in (doc.path, doc.title, doc.about))
-    return replace(doc, name=_clean(doc.name), text=text, sha=sha, path=path, title=title, about=about)
+    title, about = (value and _clean(value) for value in (doc.title, doc.about))
+    path = doc.path and _clean_name(str(doc.path))
+    return replace(doc, name=_clean_name(doc.name), text=text, sha=sha, path=path, title=title, about=about)
 
 
 def _clean(text: str, *, is_code: bool = False) -> str:
     return (redact_code if is_code else redact_note)(text.encode(errors="replace").decode()).text
+
+
+def _clean_name(name: str) -> str:
+    """File names are not sent, and "Token - economics.md" must still lead to its note."""
+    return _clean(name, is_code=True)
 
 
 def _require_distinct_ids(corpus: Corpus, kind: str) -> None:

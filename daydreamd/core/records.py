@@ -4,7 +4,7 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from daydreamd.common.redaction import redact_note
+from daydreamd.common.redaction import redact_code
 from daydreamd.common.storage import digest
 
 Status = Literal["survivor", "killed", "duplicate", "none", "refused", "cut_off", "malformed", "error", "unasked"]
@@ -12,7 +12,7 @@ Band = Literal["Q1", "Q2-3", "Q4", "top5"]
 BANDS: tuple[Band, ...] = get_args(Band)
 BOXES = {"KEEP": "worth acting on", "KNOWN": "not new to me", "NO": "not worth my time"}
 SinglePrompt = Literal["generate_single", "generate_single_strict"]
-Line = Annotated[str, AfterValidator(lambda text: " ".join(redact_note(text).text.split())), Field(pattern=r"\S")]
+Line = Annotated[str, AfterValidator(lambda text: " ".join(redact_code(text).text.split())), Field(pattern=r"\S")]
 
 
 class Question(BaseModel):

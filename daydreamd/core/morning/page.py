@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
-from daydreamd.common.redaction import redact_note
+from daydreamd.common.redaction import redact_code
 from daydreamd.core.answers.critic import UNJUDGED
 from daydreamd.core.ingest.documents import Doc
 from daydreamd.core.records import BOXES, Answer, Marks, Outcome, Status, Unit
@@ -158,4 +158,4 @@ def boxes(ticked: Collection[str] = (), offered: Iterable[str] = BOXES) -> str:
 
 def escaped(text: str) -> str:
     """One line that cannot load an image, open a comment or tick a box."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(redact_note(text).text.split())).replace("\\<", "&lt;")
+    return _MARKUP.sub(r"\\\g<0>", " ".join(redact_code(text).text.split())).replace("\\<", "&lt;")
