@@ -55,7 +55,7 @@ class JudgeOptions(Options):
     judge: str | None = Field(
         None,
         description="Send the replies that the rules leave undecided to this model backend: claude-cli, anthropic, "
-        "openrouter or ollama. Off by default.",
+        "openai, openrouter or ollama. Off by default.",
     )
     judge_model: str | None = Field(None, description="The judge's model. Default: the backend's small one.")
     judge_budget_usd: float = Field(5.0, ge=0, description="The most that one harvest may spend on the judge.")

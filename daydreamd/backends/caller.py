@@ -55,7 +55,7 @@ class Caller:
         return replace(completion, text=_THINKING.sub("", completion.text) or completion.text)
 
     def _buy(self, request: Request) -> Saved:
-        with self.budget.reserve(self.provider.price(request)):
+        with self.budget.reserve(self.provider.price(request), kind=request.max_output_tokens):
             if self._fatal:
                 raise Fatal(self._fatal)
             if saved := self._cache.recall(request):  # the call that this one waited for may have confirmed an alias
@@ -85,13 +85,13 @@ class Caller:
             completion = self.provider.answer(request)
         except BackendError as error:
             if error.usage:
-                self.budget.charge(error.usage)
+                self.budget.charge(error.usage, kind=request.max_output_tokens)
             raise
         except (ConnectionError, TimeoutError) as error:
             raise Transient(f"{self.provider.name}: {error!r}") from error
         except Exception as error:  # another package's backend, or a reply in no shape that we know
             raise error_for(f"{self.provider.name}: {error!r}") from error
-        self.budget.charge(completion)
+        self.budget.charge(completion, kind=request.max_output_tokens)
         return completion
 
     def _note_failure(self, error: BackendError) -> None:

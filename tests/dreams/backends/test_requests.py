@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from daydreamd.backends import Budget, Caller, CutOff, Fatal, Request, load_backend
+from daydreamd.backends import Budget, BudgetSpent, Caller, CutOff, Fatal, Request, load_backend
 from daydreamd.common.prompts import object_schema
 from tests.dreams.conftest import KEY, chat
 from tests.dreams.test_backends import TAGS, ask, kind_of_failure, message
@@ -69,7 +69,16 @@ def test_a_cut_off_is_asked_again_only_with_other_room(server):
     assert ask_for_json("openai", limit=9000).text == "Whole"
 
 
-def test_an_aliass_answers_end_when_another_model_is_seen_behind_it(server):
+def test_one_long_call_does_not_price_the_short_ones_out(server):
+    server.script(chat("Long", cost=0.6), chat("Short", cost=0.01))
+    caller = Caller(load_backend("openrouter"), Budget(usd=1))
+    caller.ask("a", model="m", max_output_tokens=9000)
+    assert caller.ask("b", model="m").text == "Short"
+    with pytest.raises(BudgetSpent):
+        caller.ask("c", model="m", max_output_tokens=9000)
+
+
+def test_the_answers_of_an_alias_end_when_another_model_is_seen_behind_it(server):
     server.script(served_by("v1", "old"), served_by("v2", "new"))
     assert [ask("openrouter", prompt).text for prompt in "aaba"] == ["old", "old", "new", "new"]
 
