@@ -74,5 +74,5 @@ def _edits(kinds: list[str]) -> Iterator[Edit]:
 
 def _path(name: str) -> str:
     if name.startswith('"'):  # git quotes unusual names, with their bytes in octal
-        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1").decode(errors="replace")
+        name = codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1").decode(errors="replace")
     return "" if name == "/dev/null" else name[2:] if name[1:2] == "/" else name

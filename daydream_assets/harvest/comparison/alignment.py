@@ -1,9 +1,37 @@
+from collections.abc import Sequence
+from difflib import Match, SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-from patiencediff import PatienceSequenceMatcher
+from patiencediff import recurse_matches
 
 from daydream_assets.harvest.comparison.source import Form
+
+
+def matching_lines(before: Sequence[str], after: Sequence[str]) -> list[tuple[int, int]]:
+    """By patience diff, which anchors on lines that occur once, so that look-alikes are not mixed up."""
+    pairs: list[tuple[int, int]] = []
+    # The library's own matcher allows ten levels of recursion and then panics, which real files reach.
+    recurse_matches(before, after, 0, 0, len(before), len(after), pairs, len(before) + len(after) + 1)
+    return pairs
+
+
+class PatienceMatcher(SequenceMatcher[str]):
+    """For difflib's grouping of changes into hunks."""
+
+    def __init__(self, before: Sequence[str], after: Sequence[str]) -> None:
+        super().__init__()
+        self._blocks: list[Match] = []
+        for old, new in matching_lines(before, after):
+            last = self._blocks[-1] if self._blocks else None
+            if last and (last.a + last.size, last.b + last.size) == (old, new):
+                self._blocks[-1] = Match(last.a, last.b, last.size + 1)
+            else:
+                self._blocks.append(Match(old, new, 1))
+        self._blocks.append(Match(len(before), len(after), 0))
+
+    def get_matching_blocks(self) -> list[Match]:
+        return self._blocks
 
 
 class Place(NamedTuple):
@@ -14,11 +42,10 @@ class Place(NamedTuple):
 
 
 class Alignment:
-    """Which line became which. Patience diff anchors on lines that occur once, so look-alikes are not mixed up."""
+    """Which line became which."""
 
     def __init__(self, before: Form, after: Form) -> None:
-        blocks = PatienceSequenceMatcher(None, before.lines, after.lines).get_matching_blocks()
-        self.kept = {old + n: new + n for old, new, size in blocks for n in range(size)}
+        self.kept = dict(matching_lines(before.lines, after.lines))
         self.kept |= {0: 0, len(before.lines) - 1: len(after.lines) - 1}
 
     def place(self, positions: range) -> Place:

@@ -1,18 +1,17 @@
 """A pull request's change as it stood at one commit: from the merge base, with nothing that came later."""
 
-import io
-import stat
 from collections.abc import Collection, Iterator, Mapping
 from posixpath import splitext
 from typing import NamedTuple
 
-from dulwich.diff_tree import RenameDetector, TreeChange, tree_changes
-from dulwich.objects import ObjectID, TreeEntry
-from dulwich.patch import gen_diff_header, write_object_diff
+from dulwich.diff_tree import TreeChange
+from dulwich.objects import S_ISGITLINK, ObjectID, TreeEntry
 
 from daydream_assets.archive.rows import DiffExtent
+from daydream_assets.harvest.comparison.unified import file_patch
 from daydream_assets.harvest.evidence import PullRequest
-from daydream_assets.harvest.git.history import MAX_FILE_BYTES, History
+from daydream_assets.harvest.git.history import History
+from daydream_assets.harvest.git.versions import MOST_SUCCESSORS, most_alike
 
 MOST_FILES, MOST_BYTES = 1_000, 8 << 20  # of a whole diff; past either, only the commented files are kept
 BINARY_SUFFIXES = frozenset(  # never downloaded
@@ -70,10 +69,7 @@ def _fork_point(history: History, request: DiffRequest) -> str | None:
 
 
 def _diff(history: History, request: DiffRequest, plan: _Plan) -> Diff:
-    changes, whole = plan.changes, plan.whole
-    if whole and {"add", "delete"} <= {each.type for each in changes} and all(map(_is_text, changes)):
-        store, trees = history.repo.object_store, (history.commit(sha).tree for sha in (plan.base, request.commit))
-        changes = list(tree_changes(store, *trees, rename_detector=RenameDetector(store)))  # type: ignore[misc]
+    changes, whole = _with_renames(history, plan.changes), plan.whole
     patch = b"".join(_patch(history, each) for each in changes)
     if len(patch) > MOST_BYTES:
         changes, whole = _commented(changes, request), False
@@ -83,15 +79,29 @@ def _diff(history: History, request: DiffRequest, plan: _Plan) -> Diff:
     return Diff("whole" if whole else "commented files", plan.base, patch, tuple(map(_path, changes)))
 
 
+def _with_renames(history: History, changes: list[TreeChange]) -> list[TreeChange]:
+    """dulwich's detector would read the files that were not fetched."""
+    deleted = {each.old.sha: each for each in changes if each.type == "delete" and each.old and _blobs(each)}
+    renamed = {}
+    for change in (each for each in changes if each.type == "add" and each.new and _blobs(each) and deleted):
+        added = _entries(change)[0].sha
+        likely = [added] if added in deleted else list(deleted) if len(deleted) <= MOST_SUCCESSORS else []
+        if origin := most_alike(history, added, likely, _path(change)):
+            renamed[change] = TreeChange("rename", deleted.pop(origin).old, change.new)
+    gone = {each.old for each in renamed.values()}
+    return [renamed.get(each, each) for each in changes if each.old not in gone]
+
+
 def _patch(history: History, change: TreeChange) -> bytes:
-    store = history.repo.object_store
-    old, new = (tuple(entry) if entry else (None, None, None) for entry in (change.old, change.new))
-    if _is_text(change) and all(len(store.get_raw(blob)[1]) <= MAX_FILE_BYTES for blob in _blobs(change)):
-        written = io.BytesIO()
-        write_object_diff(written, store, old, new, diff_algorithm="patience")  # type: ignore[arg-type]
-        return written.getvalue()
-    names = (side + path if path else b"/dev/null" for side, path in ((b"a/", old[0]), (b"b/", new[0])))  # type: ignore[operator]
-    return b"".join(gen_diff_header(*zip(old, new, strict=True))) + b"Binary files %s and %s differ\n" % tuple(names)  # type: ignore[arg-type]
+    old_path, new_path = (entry.path.decode(errors="replace") if entry else None for entry in (change.old, change.new))
+    old, new = (_text(history, entry) for entry in (change.old, change.new)) if _is_text(change) else (None, None)
+    return file_patch(old_path, new_path, None if old is None or new is None else (old, new)).encode()
+
+
+def _text(history: History, entry: TreeEntry | None) -> str | None:
+    if entry and S_ISGITLINK(entry.mode):
+        return f"Subproject commit {entry.sha.decode()}\n"
+    return history.text(entry.sha if entry else None)
 
 
 def _commented(changes: list[TreeChange], request: DiffRequest) -> list[TreeChange]:
@@ -112,5 +122,4 @@ def _is_text(change: TreeChange) -> bool:
 
 def _blobs(change: TreeChange) -> list[ObjectID]:
     """A submodule's entry names a commit of another repository."""
-    files = [each.sha for each in _entries(change) if stat.S_ISREG(each.mode) or stat.S_ISLNK(each.mode)]
-    return files if _is_text(change) else []
+    return [each.sha for each in _entries(change) if not S_ISGITLINK(each.mode)] if _is_text(change) else []

@@ -12,7 +12,6 @@ from dulwich.errors import NotTreeError
 from dulwich.graph import find_merge_base
 from dulwich.object_store import tree_lookup_path
 from dulwich.objects import Commit, ObjectID
-from dulwich.patch import is_binary
 from dulwich.refs import Ref, check_ref_format
 from dulwich.repo import Repo
 
@@ -111,13 +110,16 @@ class History:
         added = (change.new for change in self.changes(before, after) if change.type == "add" and change.new)
         return {entry.path.decode(errors="replace"): entry.sha for entry in added if stat.S_ISREG(entry.mode)}
 
-    def _source(self, blob: ObjectID | None, path: str) -> Source | None:
+    def text(self, blob: ObjectID | None) -> str | None:
         """None for a binary or huge file."""
         content = self.repo.object_store.get_raw(blob)[1] if blob else b""
-        if len(content) > MAX_FILE_BYTES or is_binary(content):
+        readable = len(content) <= MAX_FILE_BYTES and b"\0" not in content[:8000]  # as git tells a binary file
+        return content.decode("utf-8-sig", errors="replace") if readable else None
+
+    def _source(self, blob: ObjectID | None, path: str) -> Source | None:
+        if (text := self.text(blob)) is None:
             return None
-        lines = content.decode("utf-8-sig", errors="replace").removesuffix("\n").split("\n") if content else []
-        return Source(path, [line.rstrip() for line in lines])
+        return Source(path, [line.rstrip() for line in text.removesuffix("\n").split("\n")] if text else [])
 
     def _recent_tips(self) -> list[str]:
         return self._newest(tip.decode() for tip in self.repo.refs.as_dict(Ref(b"refs/heads")).values())[:MOST_BRANCHES]

@@ -1,6 +1,6 @@
 """One file when it was reviewed, and what it had become in the end."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from posixpath import basename, splitext
 from typing import NamedTuple
 
@@ -45,17 +45,20 @@ class Versions(NamedTuple):
         reviewed = history.source(self.reviewed, self.path)
         if reviewed is None or self.successors is None:
             return None
-        final = self._successor(history, reviewed) or history.source(self.final, self.path)
+        moved = most_alike(history, self.reviewed, self.successors, self.path)
+        final = history.source(moved or self.final, self.path)
         return (reviewed, final) if final else None
 
-    def _successor(self, history: History, reviewed: Source) -> Source | None:
-        def shared(other: Source) -> float:
-            lines = set(reviewed.text.lines[1:-1])
-            return len(lines.intersection(other.text.lines)) / max(1, len(lines))
 
-        candidates = filter(None, (history.source(blob, self.path) for blob in self.successors or ()))
-        likeliest = max(candidates, key=shared, default=None)
-        return likeliest if likeliest and shared(likeliest) >= LEAST_SHARED else None
+def most_alike(history: History, blob: ObjectID | None, others: Collection[ObjectID], path: str) -> ObjectID | None:
+    """The one that is this file under another name, if any is."""
+
+    def lines(each: ObjectID | None) -> set[str]:
+        return set(source.text.lines[1:-1]) if (source := history.source(each, path)) else set()
+
+    own = lines(blob) if others else set()
+    shared = {other: len(own & lines(other)) / max(1, len(own)) for other in others}
+    return max((other for other in others if shared[other] >= LEAST_SHARED), key=shared.__getitem__, default=None)
 
 
 def _likely_successors(added: Mapping[str, ObjectID], path: str) -> list[ObjectID] | None:
