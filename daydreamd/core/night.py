@@ -70,7 +70,7 @@ def freeze_notes(corpus: Corpus, options: Dream, day: date, name: str | None = N
         ledger = _ledger(options, corpus)
         run = ledger.night(day.isoformat(), name) if name else None
         if not run or not _goes_on(run, corpus, options):
-            run = _begin(corpus, options, day, ledger)
+            run = _begin(corpus, options, day)
             ledger.add_night(run, name, options.path, corpus)
     for old in ledger.runs()[:-NIGHTS_WITH_FROZEN_TEXTS]:
         if old != run.id:
@@ -109,7 +109,7 @@ def find_connections(
         if not found or (left and not _is_out_of_money(run, options)):
             found |= _answers(run, left, list(found.values()), calls, models, options, progress)
             _record_outcomes(run, calls, models, [found[unit.unit_id] for unit in run.units()])
-            run.record(generator=_generator(options, provider), limits=_limits(options))
+            run.record(vault=ledger.vault, generator=_generator(options, provider), limits=_limits(options))
     _require_an_answer(outcomes := run.outcomes(), options)
     return outcomes
 
@@ -165,9 +165,9 @@ def _goes_on(run: RunFolder, corpus: Corpus, options: Dream) -> bool:
     return bool(spent) or (run.anonymised == options.anonymise and is_frozen(run, corpus))
 
 
-def _begin(corpus: Corpus, options: Dream, day: date, ledger: Ledger) -> RunFolder:
+def _begin(corpus: Corpus, options: Dream, day: date) -> RunFolder:
     freeze(run := RunFolder.create_night(options.anonymise), corpus)
-    run.record(date=day.isoformat(), vault=ledger.vault)
+    run.record(date=day.isoformat())
     return run
 
 

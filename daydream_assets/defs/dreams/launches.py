@@ -19,9 +19,9 @@ CHOSEN = "launch_options"
 _OF_ONE_BACKEND = [name for name in BackendOptions.model_fields if name.endswith("model")]
 
 
-def last_metadata(context: dg.AssetExecutionContext, asset: str, partitions: list[str] | None = None) -> Metadata:
+def last_metadata(context: dg.AssetExecutionContext, asset: str, partition: str | None = None) -> Metadata:
     """Of this run's own materialization, else of the latest."""
-    wanted = dg.AssetRecordsFilter(at_site(dg.AssetKey(asset)), asset_partitions=partitions)
+    wanted = dg.AssetRecordsFilter(at_site(dg.AssetKey(asset)), asset_partitions=[partition] if partition else None)
     records = context.instance.fetch_materializations(wanted, limit=20).records
     last = max(records, key=lambda record: record.run_id == context.run.run_id, default=None)
     made = last.asset_materialization if last else None

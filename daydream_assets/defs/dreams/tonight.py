@@ -1,6 +1,5 @@
 """Which night a partition stands for, and with which options. A vault has one night a day, however it is launched."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -40,16 +39,16 @@ class Tonight:
 
 
 def begin(context: Context, changes: Metadata) -> Tonight:
-    """Yesterday's and tomorrow's keys stand for tonight too, as that is the date in some other time zone."""
+    """Freezes the notes, unless the night has already been paid for."""
     from daydreamd.adapters import load_notes
     from daydreamd.core.night import freeze_notes, move_notice
 
-    _require_near(date_of(context), today := _today(context))
-    chosen = carried_over(_chosen_earlier(context, today, changes), changes)
+    day = _day_meant(context)
+    chosen = carried_over(_chosen_earlier(context, day, changes), changes)
     options = dream_options(name := vault_of(context), chosen)
     if notice := move_notice(corpus := load_notes(options), options):
         context.log.warning(notice)
-    return _prepared(context, Tonight(freeze_notes(corpus, options, today, name), options, corpus), chosen)
+    return _prepared(context, Tonight(freeze_notes(corpus, options, day, name), options, corpus), chosen)
 
 
 def go_on(context: Context, changes: Metadata) -> Tonight:
@@ -58,7 +57,7 @@ def go_on(context: Context, changes: Metadata) -> Tonight:
     from daydreamd.core.state.ledger import has_later_morning
 
     _require_near(date_of(context), today := _today(context))
-    if not (run := _last_begun(context, [date_of(context)])):
+    if not (run := _last_begun(context, date_of(context))):
         raise DaydreamError("This night has not begun. Materialize `notes` first.")
     _require_near(date.fromisoformat(run.date), today)
     options = dream_options(vault_of(context), chosen := carried_over(run.metadata.get(CHOSEN, {}), changes))
@@ -68,18 +67,27 @@ def go_on(context: Context, changes: Metadata) -> Tonight:
     return _prepared(context, Tonight(run, options, load_notes(options)), chosen)
 
 
-def _last_begun(context: Context, days: Iterable[date]) -> "RunFolder | None":
+def _day_meant(context: Context) -> date:
+    """Yesterday's or tomorrow's key with no night of its own means tonight: it is today in some other time zone."""
+    _require_near(keyed := date_of(context), today := _today(context))
+    own = _last_begun(context, keyed) if keyed != today or context.run.parent_run_id else None
+    _require_near(day := date.fromisoformat(own.date) if own else today, today)
+    return day
+
+
+def _last_begun(context: Context, day: date) -> "RunFolder | None":
     from daydreamd.core.state.run import RunFolder
 
-    begun = last_metadata(context, "notes", [night_key(day, vault_of(context)) for day in days])
+    begun = last_metadata(context, "notes", night_key(day, vault_of(context)))
     run = RunFolder.of_night(Path(begun["run"]).name) if "run" in begun else None
     return run if run and run.has("metadata.yaml") else None
 
 
-def _chosen_earlier(context: Context, today: date, changes: Metadata) -> Metadata:
-    """What tonight's launches have set for the same notes. A schedule takes only their exclusions."""
-    run = _last_begun(context, [today + timedelta(days) for days in (-1, 0, 1)])
-    earlier: Metadata = run.metadata.get(CHOSEN, {}) if run and run.date == str(today) else {}
+def _chosen_earlier(context: Context, day: date, changes: Metadata) -> Metadata:
+    """What this night's launches have set for the same notes. A schedule takes only their exclusions."""
+    runs = (_last_begun(context, day + timedelta(days)) for days in (-1, 0, 1))
+    facts = [run.metadata for run in runs if run and run.date == str(day)]
+    earlier: Metadata = max(facts, key=lambda each: each["created"]).get(CHOSEN, {}) if facts else {}
     if "path" in earlier and changes.get("path", earlier["path"]) != earlier["path"]:
         return {}
     return {"exclude": earlier.get("exclude", [])} if "dagster/schedule_name" in context.run.tags else earlier

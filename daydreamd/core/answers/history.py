@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from daydreamd.common.storage import digest
 from daydreamd.core.answers.quotes import quotes_hold
 from daydreamd.core.ingest.documents import Corpus, Doc
 from daydreamd.core.records import Unit
@@ -11,7 +12,7 @@ from daydreamd.core.state.ledger import Verdict
 
 def sendable_verdicts(dreams: Iterable[RecordedDream], corpus: Corpus) -> list[Verdict]:
     """A dream repeats its notes, so it is sent only while they can be. Nothing that the owner typed is in it."""
-    by_id, by_text = {doc.id: doc for doc in corpus}, {digest: doc for doc in corpus for digest in doc.digests}
+    by_id, by_text = {doc.id: doc for doc in corpus}, {digest(doc.text): doc for doc in corpus}
     return [
         Verdict(dream.marks.ticks, dream.connection)
         for dream in dreams

@@ -65,7 +65,7 @@ class Ledger:
             night = self.vault, run.id, run.date, name
             db.execute("INSERT INTO nights (vault, run, date, name) VALUES (?, ?, ?, ?)", night)
             db.execute("REPLACE INTO places VALUES (?, ?, ?)", place)
-            store_notes(db, self.vault, {digest(note.text) for note in notes})
+            store_notes(db, self.vault, _digests(notes))
 
     def record_cost(self, run: RunFolder, cost_usd: float) -> None:
         self._change("UPDATE nights SET cost_usd = ?2 WHERE vault = ?1 AND run = ?3", cost_usd, run.id)
@@ -102,8 +102,12 @@ class Ledger:
 
 
 def has_later_morning(run: RunFolder, out: Path) -> bool:
-    """Whether a night that began after this one has written this file."""
-    query = "SELECT 1 FROM nights WHERE morning = ? AND rowid > (SELECT rowid FROM nights WHERE run = ?)"
+    """Whether a later night has written this file. Only the dates of nights with one name share a time zone."""
+    query = """
+        SELECT 1 FROM nights AS other, nights AS own WHERE other.morning = ? AND own.run = ? AND CASE
+        WHEN other.name = own.name AND other.date != own.date THEN other.date > own.date
+        ELSE other.rowid > own.rowid END
+    """
     with ledger_file() as db:
         return bool(db.execute(query, [printable(str(out.resolve())), run.id]).fetchone())
 
@@ -112,9 +116,14 @@ def _place(source: Path, canned: bool) -> str:
     return digest(str(source.resolve()))[:16] + _CANNED * canned
 
 
+def _digests(notes: Sequence[Doc]) -> set[str]:
+    """One for each file, however many sections it is read as."""
+    return {note.file_sha or digest(note.text) for note in notes}
+
+
 def _with_these_notes(notes: Sequence[Doc], canned: bool) -> tuple[str, str] | None:
     """A vault and its last path, if most of its notes were these and most of these were its notes."""
-    ours = {digest(note.text) for note in notes}
+    ours = _digests(notes)
     shares = {known: len(ours & theirs) / max(len(ours), len(theirs)) for known, theirs in _known_notes(canned)}
     return max((known for known in shares if shares[known] > 0.5), key=shares.__getitem__, default=None)
 

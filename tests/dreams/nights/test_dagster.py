@@ -177,6 +177,38 @@ def test_an_earlier_night_does_not_replace_the_newest_morning(dagster, model, mo
     assert (morning.read_text(), len(model.asked)) == (newest, 6)
 
 
+def test_last_night_run_again_after_midnight_is_still_last_night(dagster, model, days_later):
+    days_later(-1)
+    dagster.launch(*PREVIEW, date=day(-1), night={"n": 2})
+    days_later(0)
+    assert [dagster.launch(date=day(-1)).made["morning"]["night"] for _ in range(2)] == [day(-1)] * 2
+    assert len(model.asked) == 2
+
+
+def test_last_nights_preview_does_not_replace_tonights_morning(dagster, vault, model, morning, days_later):
+    days_later(-1)
+    dagster.launch(*PREVIEW, date=day(-1))
+    days_later(0)
+    newest = dagster.launch().made["morning"]["morning"]
+    write(vault, {"new.md": "A note that was written after the night. " * 5})
+    assert dagster.launch(date=day(-1)).success
+    assert (morning.read_text(), len(model.asked)) == (newest, 3)
+
+
+def test_a_night_whose_calls_are_mostly_rejected_fails_and_names_the_cause(dagster, model):
+    dagster.settle(work=WORK | {"n": 5})
+    model.generate = lambda prompt: (400, {"error": {"message": "Bad shape"}}) if model.asked[1:] else canned(prompt)
+    launched = dagster.launch()
+    assert (launched.success, "Bad shape" in launched.why) == (False, True)
+
+
+def test_a_rejection_counts_once_however_often_the_morning_is_written(dagster, dream, model):
+    planned = dream("--dry-run", "--json", "--model", "m").pairs
+    model.generate = lambda prompt: canned(prompt) if model.asked[1:] else (400, {})
+    assert [dagster.launch(*assets).success for assets in ((), ["morning"])] == [True, True]
+    assert dream("--dry-run", "--json", "--model", "m").pairs[0] == planned[0]
+
+
 def test_an_experiment_goes_on_as_it_was_previewed(dagster, model):
     config = {"config": configure(backend="openrouter"), "corpus": str(CORPUS), "embedder": "none"}
     assert dagster.launch("experiment_estimate", job="experiment", experiment=config, backend={"kind": "fake"}).success
