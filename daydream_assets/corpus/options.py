@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from daydream_assets.annotation.values import EVIDENCE
 from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.options import Options
 from daydream_assets.slugs import checked_slug
@@ -67,6 +68,10 @@ class Filters(Options):
         """None at all stands for every run that has a pull request outcome."""
         return self.label or ["accepted"]
 
+    def reviewers(self) -> list[str]:
+        """None at all stands for every reviewer."""
+        return []
+
     def pipeline_statuses(self) -> list[str]:
         """A run that did not complete did not succeed either, so another --status lifts the default."""
         return self.pipeline_status or (["succeeded", "unknown"] if self.status == "complete" else [])
@@ -109,6 +114,12 @@ class BuildOptions(Filters):
 class ExportOptions(Filters):
     out: str = Field("data/export", description="The folder of the datasets and their card.")
     format: list[str] = Field([], description=f"Write this format: {', '.join(FORMATS)}. Repeatable. Default: all.")
+    reviewer: list[str] = Field(
+        [], description="Keep this reviewer's findings, such as daydream, coderabbit or person. Repeatable."
+    )
+    evidence: list[str] = Field(
+        [], description="Keep findings decided by this kind of evidence, such as reply or fix_landed. Repeatable."
+    )
     max_chars: int | None = Field(
         None, gt=0, description="Drop and count rows with more text than this. Default: 100,000; for agent, 1,000,000."
     )
@@ -120,6 +131,11 @@ class ExportOptions(Filters):
     @classmethod
     def _known_formats(cls, formats: list[str]) -> list[str]:
         return _among(formats, FORMATS)
+
+    @field_validator("evidence")
+    @classmethod
+    def _known_evidence(cls, kinds: list[str]) -> list[str]:
+        return _among([kind.replace("-", "_") for kind in kinds], list(EVIDENCE))
 
     @field_validator("split_by")
     @classmethod
@@ -136,6 +152,9 @@ class ExportOptions(Filters):
 
     def labels(self) -> list[str]:
         return self.label
+
+    def reviewers(self) -> list[str]:
+        return [name.strip().lower().removesuffix("[bot]") for name in self.reviewer]
 
     def formats(self) -> list[str]:
         return [name for name in FORMATS if name in self.format or not self.format]

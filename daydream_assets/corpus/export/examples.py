@@ -7,16 +7,20 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from daydream_assets.annotation.values import Annotation, FindingOutcome
-from daydream_assets.archive import Run, RunFolder
+from daydream_assets.archive import MinedReview, Run, RunFolder
 from daydream_assets.archive.findings import place
 from daydream_assets.archive.folder import DIFF, Unparsable
 from daydream_assets.archive.formats import Trajectory
 from daydream_assets.archive.patches import Hunk
+from daydream_assets.cache import digest
 from daydream_assets.corpus.export import chat, rows
+from daydream_assets.corpus.export.answers import write_answer
 from daydream_assets.corpus.export.rows import Message, Remark, Row
+from daydream_assets.corpus.selection.rules import reviewer_of
 from daydream_assets.errors import DamagedRun
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.privacy import Logins, Scrubber
+from daydream_assets.reviewers import without_rating
 
 INSTRUCTION = "Review this change. For each problem that you find, give its file and line, a title and an explanation."
 Kind = Literal["positive", "negative"]
@@ -36,7 +40,16 @@ class Example(NamedTuple):
 class RunRows:
     """A method for each format. Text is cleaned once, when a format first needs it."""
 
-    def __init__(self, run: Run, folder: RunFolder, standing: Standing, origin: dict[str, Any], logins: Logins) -> None:
+    def __init__(
+        self,
+        run: Run,
+        folder: RunFolder,
+        standing: Standing,
+        origin: dict[str, Any],
+        logins: Logins,
+        evidence: Sequence[str],
+    ) -> None:
+        self._evidence = evidence
         self._run, self._folder, self._standing, self._origin = run, folder, standing, origin
         self._annotation = Annotation.from_row(standing.outcome) if standing.outcome else None
         self._person = standing.person.label if standing.person else None
@@ -61,11 +74,17 @@ class RunRows:
                 persons_label=self._person,
                 # Without the fraction, loaders take the text for a time and rewrite it.
                 valid_at=f"{valid_at:%Y-%m-%dT%H:%M:%S.%fZ}" if valid_at else None,
+                reviewer=reviewer_of(self._run),
+                url=finding.comment_url,
+                reviewed_commit=self._annotation.rubric.reviewed_commit if self._annotation else None,
+                suggestion=self.scrubber.text(finding.suggestion) if isinstance(finding.suggestion, str) else None,
+                first_line=finding.first_line or finding.line,
+                on_removed_lines=bool(finding.on_removed_lines),
             )
 
     def sft(self) -> Iterator[Row]:
         if (good := self._of_kind("positive")) and self._prompt:
-            yield rows.SftRow(**self._shared(good), prompt=self._prompt, completion=_answer(good))
+            yield rows.SftRow(**self._shared(good), id=self._id, prompt=self._prompt, completion=_answer(good))
 
     def kto(self) -> Iterator[Row]:
         for each in self._examples:
@@ -84,13 +103,17 @@ class RunRows:
         if self._prompt:
             yield rows.PromptRow(
                 **self._shared(good + bad),
+                id=self._id,
                 prompt=self._prompt,
                 accepted_findings=[each.remark for each in good],
                 rejected_findings=[each.remark for each in bad],
             )
 
     def agent(self) -> Iterator[Row]:
-        if not self._standing.label == self._standing.pull_request_label == "accepted":
+        if (
+            isinstance(self._run, MinedReview)
+            or not self._standing.label == self._standing.pull_request_label == "accepted"
+        ):
             return
         shared = self._shared(self._examples)
         for name, trajectory in self._trajectories():
@@ -106,10 +129,14 @@ class RunRows:
                 self.unreadable.append(str(error))
 
     def _shared(self, examples: Sequence[Example]) -> dict[str, Any]:
-        return self._origin | {"model_labelled": any(each.finding.evidence == "judged_reply" for each in examples)}
+        return self._origin | {"model_labelled": any(each.finding.model_labelled for each in examples)}
 
     def _of_kind(self, kind: Kind) -> list[Example]:
         return [each for each in self._examples if each.kind == kind]
+
+    @cached_property
+    def _id(self) -> str:
+        return digest(self._run.session_id)[:16]
 
     @cached_property
     def _prompt(self) -> list[Message]:
@@ -128,10 +155,11 @@ class RunRows:
                 finding.path,
                 finding.line,
                 finding.title,
-                finding.body if isinstance(finding.body, str) else stored,
+                without_rating(finding.body if isinstance(finding.body, str) else stored),
             ]
 
         findings = self._annotation.rubric.findings if self._annotation else []
+        findings = [each for each in findings if not self._evidence or each.evidence in self._evidence]
         remarks, vetoed = self.scrubber.json(list(map(remark, findings))), VETOED.get(self._person, ())
         return [
             Example(finding, Remark(*clean), None if (kind := _kind(finding)) in vetoed else kind)
@@ -146,9 +174,10 @@ class RunRows:
             return []
 
     def _hunk_at(self, finding: FindingOutcome) -> str | None:
-        return next(
-            (each.text for each in self._hunks if each.new_path == finding.path and finding.line in each.shown), None
-        )
+        def lines(hunk: Hunk) -> range:
+            return range(hunk.start + 1, hunk.start + 1 + len(hunk.before)) if finding.on_removed_lines else hunk.shown
+
+        return next((h.text for h in self._hunks if h.new_path == finding.path and finding.line in lines(h)), None)
 
 
 def _kind(finding: FindingOutcome) -> Kind | None:
@@ -159,8 +188,4 @@ def _kind(finding: FindingOutcome) -> Kind | None:
 
 
 def _answer(examples: Sequence[Example]) -> list[Message]:
-    def written(remark: Remark) -> str:
-        where = ":".join(str(part) for part in (remark.path, remark.line) if part)
-        return f"[{where}] {remark.title}\n{remark.body}".strip()
-
-    return [Message("assistant", "\n\n".join(written(each.remark) for each in examples))]
+    return [Message("assistant", write_answer([each.remark for each in examples]))]

@@ -44,11 +44,18 @@ class FindingRow(Row, kw_only=True):
     example: Literal["positive", "negative"] | None
     persons_label: str | None
     valid_at: str | None
+    reviewer: str
+    url: str | None
+    reviewed_commit: str | None
+    suggestion: str | None
+    first_line: int | None
+    on_removed_lines: bool
 
 
 class SftRow(Row, kw_only=True):
     """The diff as prompt, and its accepted findings as completion."""
 
+    id: str
     prompt: list[Message]
     completion: list[Message]
 
@@ -61,9 +68,11 @@ class AgentRow(Row, kw_only=True):
     tools: list[Json]
 
 
-class KtoRow(SftRow, kw_only=True):
+class KtoRow(Row, kw_only=True):
     """The diff as prompt, one finding as completion, and whether it was accepted."""
 
+    prompt: list[Message]
+    completion: list[Message]
     label: bool
 
 
@@ -78,6 +87,7 @@ class DpoRow(Row, kw_only=True):
 class PromptRow(Row, kw_only=True):
     """The diff as prompt, with the findings that a reward function compares an answer to."""
 
+    id: str
     prompt: list[Message]
     accepted_findings: list[Remark]
     rejected_findings: list[Remark]

@@ -34,7 +34,7 @@ POSSIBLE_FILES = [f"{name}/{file}" for name in ROWS for file in (SCHEMA_FILE, *(
 def export(archive: Archive, options: ExportOptions, progress: Progress = unreported) -> Built:
     folder = absolute(options.out)
     _refuse_others_files(folder)
-    snapshot, lineages = Snapshot(archive, options), LineageFiles(folder, None)
+    snapshot, lineages = Snapshot(archive, options, archive.session_ids()), LineageFiles(folder, None)
     lineages.refuse_others()
     snapshot.refuse_unknown_repositories()
     selection = Selection(snapshot, None, progress)
@@ -71,7 +71,9 @@ class _Writer(ExitStack):
         snapshot = self._selection.snapshot
         try:
             logins = snapshot.logins(run, standing)
-            source = RunRows(run, snapshot.archive.folder(run), standing, self._origin(run), logins)
+            source = RunRows(
+                run, snapshot.archive.folder(run), standing, self._origin(run), logins, self._options.evidence
+            )
             made = [(name, row) for name in self._options.formats() for row in getattr(source, name)()]
         except (DamagedRun, RecursionError) as error:
             self._selection.damaged[run.session_id] = str(error)

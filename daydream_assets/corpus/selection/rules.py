@@ -6,15 +6,17 @@ from typing import Any
 
 import polars as pl
 
-from daydream_assets.archive import Run
+from daydream_assets.archive import MinedReview, Run
 from daydream_assets.corpus.options import Filters
 from daydream_assets.corpus.selection.snapshot import Snapshot
+from daydream_assets.harvest.evidence import DAYDREAM
 
 RULES = {
     "archived_later": "it was archived after the time that the build is pinned to",
     "excluded": "the repository is on the exclusion list",
     "copyleft": "the repository has a copyleft licence, and was not allowed by name",
     "repo": "it is from another repository than those asked for",
+    "reviewer": "it is by another reviewer than those asked for",
     "skill": "it was made with another skill than the one asked for",
     "status": "it has another status than the one asked for",
     "pipeline_status": "its pipeline ended in another way than those asked for",
@@ -34,8 +36,13 @@ COLUMNS = {
     **dict.fromkeys(("session_id", "status", "pipeline_status", "skill", "label", "pull_request_label"), pl.String),
     **dict.fromkeys(("grounding", "reward"), pl.Float64),
     **dict.fromkeys(("archived_later", "excluded", "copyleft", "in_repos", "annotated", "foreign"), pl.Boolean),
-    "fixes_declined": pl.Boolean,
+    **dict.fromkeys(("fixes_declined", "needs_no_label"), pl.Boolean),
+    "reviewer": pl.String,
 }
+
+
+def reviewer_of(run: Run) -> str:
+    return run.reviewer if isinstance(run, MinedReview) else DAYDREAM
 
 
 def dropping_rules(snapshot: Snapshot, runs: Collection[Run], ignoring: Collection[str] = ()) -> dict[str, str | None]:
@@ -70,7 +77,16 @@ def _row(snapshot: Snapshot, run: Run) -> tuple[Any, ...]:
         standing.automatic is not None,
         standing.foreign,
         run.fixes_declined,
+        _needs_no_label(snapshot, run),
+        reviewer_of(run).lower(),
     )
+
+
+def _needs_no_label(snapshot: Snapshot, run: Run) -> bool:
+    """A clean review has no label, nor has one whose findings all came too late, though its pull request has ended."""
+    outcome = snapshot.standings[run.session_id].outcome
+    ended = outcome is not None and outcome.pr_state in ("merged", "closed")
+    return snapshot.is_clean(run) or (ended and isinstance(run, MinedReview))
 
 
 def _conditions(filters: Filters) -> dict[str, pl.Expr]:
@@ -78,12 +94,14 @@ def _conditions(filters: Filters) -> dict[str, pl.Expr]:
     needs_label = ~(_at_least("reward", filters.min_reward, unset=False) | filters.include_all_labels)
     whole_review = pl.col("fixes_declined") & (not filters.pipeline_status)
     labels, by_pull = filters.labels(), pl.col("pull_request_label")
+    needs_label &= ~pl.col("needs_no_label") | bool(labels)
     unsupported = (label == "accepted") & by_pull.ne_missing(label) if labels else by_pull.is_null()
     return {
         "archived_later": pl.col("archived_later"),
         "excluded": pl.col("excluded"),
         "copyleft": pl.col("copyleft"),
         "repo": ~pl.col("in_repos"),
+        "reviewer": ~pl.col("reviewer").is_in(filters.reviewers()) & bool(filters.reviewers()),
         "skill": pl.col("skill").ne_missing(filters.skill) & (filters.skill is not None),
         "status": pl.col("status") != filters.status,
         "pipeline_status": ~(pl.col("pipeline_status").is_in(statuses) | whole_review) & bool(statuses),

@@ -24,6 +24,7 @@ from daydreamd.common.batches import batched
 
 class _Sighting(msgspec.Struct, gc=False):
     repositories: list[Repository] = []
+    clean: bool = False
 
 
 _sighting = msgspec.json.Decoder(_Sighting).decode
@@ -36,6 +37,7 @@ class Snapshot:
         self.archive, self.filters, self.pinned = archive, filters, filters.pinned_time()
         self._taken_at = now()
         self._sightings: dict[Repository, str] = {}
+        self._clean: set[tuple[str, str]] = set()
         self.runs, self.damaged, _ = archive.listing(sessions)
         observations = self._slimmed(archive.observations(self.runs))
         self.standings = standings(observations, self.pinned, any_labeler=filters.any_labeler)
@@ -57,6 +59,11 @@ class Snapshot:
 
     def clearance(self, run: Run) -> Clearance:
         return self.barred.clearance(run.repository_names)
+
+    def is_clean(self, run: Run) -> bool:
+        """It was reviewed and merged, and nobody left a finding."""
+        row = self.standings[run.session_id].outcome
+        return row is not None and (row.session_id, row.observed_at) in self._clean
 
     def logins(self, run: Run, standing: Standing) -> Logins:
         people, names = [*standing.reviewers, *self._accounts.get(run.session_id, ())], run.repository_names
@@ -97,8 +104,10 @@ class Snapshot:
         for row in observations:
             if row.ours and row.rubric_json:
                 try:
-                    self._sightings.update(dict.fromkeys(_sighting(row.rubric_json).repositories, row.observed_at))
+                    seen = _sighting(row.rubric_json)
                 except ValueError as error:
                     raise DaydreamError(f"The rubric stored for {row.session_id} does not parse: {error}") from error
+                self._sightings.update(dict.fromkeys(seen.repositories, row.observed_at))
+                self._clean.update([(row.session_id, row.observed_at)] if seen.clean else [])
             row.rubric_json = row.reward_json = row.reviewer_logins = None
             yield row
