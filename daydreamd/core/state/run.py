@@ -103,7 +103,8 @@ class RunFolder:
             (folder / name).unlink(missing_ok=True)
 
     def record(self, **facts: object) -> None:
-        self._save_metadata(self.metadata | facts)
+        if (before := self.metadata) != before | facts:  # writing YAML is slow, and stages repeat what they know
+            self._save_metadata(before | facts)
 
     def write_rows(self, name: str, rows: Iterable[Row]) -> None:
         for folder, seen in self._views(list(rows)):
