@@ -109,7 +109,7 @@ def find_connections(
         if not found or (left and not _is_out_of_money(run, options)):
             found |= _answers(run, left, list(found.values()), calls, models, options, progress)
             _record_outcomes(run, calls, models, [found[unit.unit_id] for unit in run.units()])
-            run.record(vault=ledger.vault, generator=_generator(options, provider), limits=_limits(options))
+            run.record(generator=_generator(options, provider), limits=_limits(options))
     _require_an_answer(outcomes := run.outcomes(), options)
     return outcomes
 
@@ -117,7 +117,8 @@ def find_connections(
 def write_morning(run: RunFolder, options: Dream) -> Path:
     """Only now do the pairs count as asked. Gives the file to read, which is `out` unless a later night has that."""
     _require_an_answer(run.outcomes(), options)
-    ledger, morning = _ledger(options), morning_of(run, options.compact)
+    run.record(vault=(ledger := _ledger(options)).vault)
+    morning = morning_of(run, options.compact)
     written = deliver(run, morning, options.out, anonymous=run.anonymised or options.anonymise)
     ledger.reopen_pairs(run)
     ledger.add_morning(run, options.out, closed_pairs(morning, ledger))

@@ -72,7 +72,7 @@ def _asset(stage: Stage, nights: dg.MultiPartitionsDefinition) -> dg.AssetsDefin
 
     def materialize(context: dg.AssetExecutionContext, changes: Metadata) -> dg.MaterializeResult[None]:
         tonight = (go_on if earlier else begin)(context, changes)
-        shared = {"night": tonight.run.date, "run": dg.MetadataValue.path(tonight.run.folder)}
+        shared: Metadata = {"night": tonight.run.date, "run": dg.MetadataValue.path(tonight.run.folder)}
         return dg.MaterializeResult(metadata=stage(tonight) | shared)
 
     @dg.asset(
