@@ -16,6 +16,7 @@ from daydream_assets.annotation.threads import (
     Decision,
     Reading,
     decide,
+    is_late,
     read_replies,
     unanimous,
     with_change_judged,
@@ -44,6 +45,7 @@ class Posted(NamedTuple):
     thread: Thread
     reading: Reading
     decision: Decision
+    late: bool
 
 
 class Ruling(NamedTuple):
@@ -129,7 +131,7 @@ def _decide_each(
         decision = decide(thread, reading, pull, code)
         if code.fate.edit:
             decision = with_change_judged(decision, ChangeCase(thread, code.fate.edit), judgements)
-        posted.append(Posted(finding, bool(found), thread, reading, decision))
+        posted.append(Posted(finding, bool(found), thread, reading, decision, is_late(thread, pull)))
     return posted
 
 
@@ -227,7 +229,7 @@ def _unposted(finding: Finding) -> FindingOutcome:
 
 
 def _outcome(posted: Posted) -> FindingOutcome:
-    finding, archived, thread, reading, decision = posted
+    finding, archived, thread, reading, decision, late = posted
     return replace(
         _unposted(finding),
         body=UNSET if archived else finding.body,
@@ -239,6 +241,7 @@ def _outcome(posted: Posted) -> FindingOutcome:
         evidence=decision.evidence,
         url=(decision.reply or thread.opening).url,
         comment_url=thread.opening.url,
+        late=late or UNSET,
         undecided_replies=len(reading.replies) - len(reading.stances),
         judgement=reading.judgement or UNSET,
         change_judgement=decision.judgement or UNSET,

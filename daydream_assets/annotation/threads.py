@@ -1,7 +1,6 @@
 """The outcome of one posted finding, from the strongest evidence there is."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 from daydream_assets.annotation.changes import answers
@@ -59,7 +58,7 @@ def decide(thread: Thread, reading: Reading, pull: PullRequest, code: Code) -> D
     # A dispute that was only inferred is weaker than the fix itself.
     if stances := [each for each in reading.stances if each.plain or each.side == "agree" or not code.fix_landed]:
         return _by_replies(stances)
-    if _after(thread.opening.created_at, pull.closed_at):
+    if is_late(thread, pull):
         return Decision(None, "too_late")
     if code.fix_landed:
         return Decision("accepted", "fix_landed")
@@ -79,8 +78,8 @@ def unanimous(labels: Sequence[Label]) -> Label:
     return labels[0] if len(set(labels)) == 1 else "contested"
 
 
-def _after(moment: datetime, other: datetime | None) -> bool:
-    return other is not None and moment > other
+def is_late(thread: Thread, pull: PullRequest) -> bool:
+    return pull.closed_at is not None and thread.opening.created_at > pull.closed_at
 
 
 def _by_replies(stances: Sequence[Stance]) -> Decision:

@@ -76,6 +76,7 @@ class FindingOutcome(Struct, kw_only=True, gc=False):
     evidence: EvidenceKind
     url: str | None  # of the evidence
     comment_url: str | None = None  # of the finding itself
+    late: bool | UnsetType = UNSET  # it was made after the pull request closed, whatever its evidence
     undecided_replies: int = 0
     judgement: Judgement | UnsetType = UNSET  # of its replies
     change_judgement: Judgement | UnsetType = UNSET

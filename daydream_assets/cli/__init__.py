@@ -5,7 +5,7 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from daydream_assets.cli import build, demo, explain, harvest, label, mine, ui, verify
+from daydream_assets.cli import build, demo, explain, harvest, label, mine, reviewers, ui, verify
 from daydream_assets.cli.common import BAD_USAGE, FAILED, INTERRUPTED, usage_problem
 from daydream_assets.errors import DaydreamError
 from daydreamd.common.terminal import say
@@ -26,6 +26,7 @@ corpus = App(name="corpus", help="Find out what became of each review, label it,
 app.command(corpus)
 for command in (
     mine.mine,
+    reviewers.reviewers,
     harvest.harvest,
     label.label,
     build.build,

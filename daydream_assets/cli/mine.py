@@ -6,6 +6,7 @@ from cyclopts import Parameter
 from pydantic import ValidationError
 
 from daydream_assets.cli.common import BAD_USAGE, FAILED, FLAT, INTERRUPTED, AsJson, Where, note_failures
+from daydream_assets.cli.reviewers import show_scorecard
 from daydream_assets.mining.options import MiningOptions, MiningWindow
 from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, SweepOptions, problems
 from daydreamd.common.terminal import progress_bars, say
@@ -36,6 +37,7 @@ def mine(
     from daydream_assets.annotation.mining import annotating_miner
     from daydream_assets.annotation.sweep import judge_for
     from daydream_assets.archive import Archive
+    from daydream_assets.corpus.scorecard.stage import scorecard_of_mined
     from daydream_assets.harvest.stage import Harvester
 
     try:
@@ -55,12 +57,16 @@ def mine(
             miner.mine(wanted)
         except KeyboardInterrupt:
             miner.result.stopped, status = "interrupted; mine again to go on from here", INTERRUPTED
-    result = miner.result
+        result = miner.result
+        card = None if dry_run or status else scorecard_of_mined(archive, wanted, result, progress)
     note_failures(result.errors)
     for remark in (*(judge.remarks() if judge else ()), *_summary(result, dry_run=dry_run)):
         say(remark)
     if as_json:
-        print(json.dumps(result.counts() | {"failures": result.errors, "stopped": result.stopped}))
+        details = {"failures": result.errors, "stopped": result.stopped, "scorecard": card.rows() if card else []}
+        print(json.dumps(result.counts() | details))
+    elif card:
+        show_scorecard(card)
     nothing_found = result.errors and not result.pull_requests
     return status or (FAILED if nothing_found or (strict and (result.errors or result.stopped)) else 0)
 

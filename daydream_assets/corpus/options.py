@@ -9,16 +9,40 @@ from pydantic import Field, field_validator, model_validator
 
 from daydream_assets.annotation.values import EVIDENCE
 from daydream_assets.labeling import PersonsOutcome
+from daydream_assets.mining.options import ClosedSince
 from daydream_assets.options import Options
 from daydream_assets.slugs import checked_slug
 from daydream_assets.times import parse_time
 
 FORMATS = ("findings", "sft", "agent", "kto", "dpo", "prompt")
+GROUPINGS = ("severity", "repository", "month")
 SCHEMA_FILE, LINEAGE_FILE = "schema.json", "lineage.json"
 
 
-class Filters(Options):
+class Scope(Options):
     repo: list[str] = Field([], description="Keep this repository, OWNER/REPO, in any letter case. Repeatable.")
+    as_of: str | None = Field(
+        None, description="Use only what was known at this ISO 8601 time: UTC if it has no offset, 00:00 if a date."
+    )
+
+    @field_validator("repo", "allow_copyleft", check_fields=False)
+    @classmethod
+    def _repository_names(cls, names: list[str]) -> list[str]:
+        return [checked_slug(name) for name in names]
+
+    @field_validator("as_of", "validation_from", "test_from", mode="before", check_fields=False)
+    @classmethod
+    def _time_in_utc(cls, value: Any) -> str | None:
+        try:
+            return None if value is None else parse_time(str(value).strip().upper()).isoformat()
+        except (ValueError, OverflowError):
+            raise ValueError(f"{value!r} is not an ISO 8601 time such as 2026-08-01 or 2026-08-01T09:30:00Z") from None
+
+    def pinned_time(self) -> datetime | None:
+        return parse_time(self.as_of) if self.as_of else None
+
+
+class Filters(Scope):
     label: list[str] = Field(
         [], description="Keep this outcome: accepted (a build's default), contested, rejected or unknown. Repeatable."
     )
@@ -35,28 +59,12 @@ class Filters(Options):
     )
     skill: str | None = Field(None, description="Keep runs made with this skill.")
     allow_copyleft: list[str] = Field([], description="Let in this copyleft repository, OWNER/REPO. Repeatable.")
-    as_of: str | None = Field(
-        None, description="Use only what was known at this ISO 8601 time: UTC if it has no offset, 00:00 if a date."
-    )
     any_labeler: bool = Field(False, description="Also trust the outcomes that Daydream's own harvest wrote.")
-
-    @field_validator("repo", "allow_copyleft")
-    @classmethod
-    def _repository_names(cls, names: list[str]) -> list[str]:
-        return [checked_slug(name) for name in names]
 
     @field_validator("label")
     @classmethod
     def _known_labels(cls, labels: list[str]) -> list[str]:
         return _among(labels, list(PersonsOutcome))
-
-    @field_validator("as_of", "validation_from", "test_from", mode="before", check_fields=False)
-    @classmethod
-    def _time_in_utc(cls, value: Any) -> str | None:
-        try:
-            return None if value is None else parse_time(str(value).strip().upper()).isoformat()
-        except (ValueError, OverflowError):
-            raise ValueError(f"{value!r} is not an ISO 8601 time such as 2026-08-01 or 2026-08-01T09:30:00Z") from None
 
     @model_validator(mode="after")
     def _one_way_to_choose_labels(self) -> Self:
@@ -75,9 +83,6 @@ class Filters(Options):
     def pipeline_statuses(self) -> list[str]:
         """A run that did not complete did not succeed either, so another --status lifts the default."""
         return self.pipeline_status or (["succeeded", "unknown"] if self.status == "complete" else [])
-
-    def pinned_time(self) -> datetime | None:
-        return parse_time(self.as_of) if self.as_of else None
 
 
 class BuildOptions(Filters):
@@ -165,6 +170,15 @@ class ExportOptions(Filters):
 
 class ReportOptions(Filters):
     out: str = Field("data/report.html", description="The HTML file.")
+
+
+class ScorecardOptions(ClosedSince, Scope):
+    by: str | None = Field(None, description="Break the rows down by severity, repository or month.")
+
+    @field_validator("by")
+    @classmethod
+    def _known_grouping(cls, by: str | None) -> str | None:
+        return by if by is None else _among(["repository" if by == "repo" else by], GROUPINGS)[0]
 
 
 def _among(words: list[str], known: Sequence[str]) -> list[str]:

@@ -38,6 +38,10 @@ class Repositories:
     def of(cls, archive: Archive, observed: Iterable[tuple[datetime, Repository]] = ()) -> "Repositories":
         return cls([*(SeenRepository(facts, at) for at, facts in observed), *_read(archive)])
 
+    def names(self) -> set[str]:
+        """Earlier ones too."""
+        return set(self._by_server)
+
     def current_name(self, slug: str) -> str:
         return next((each.name for each in self._known(slug)), slug)
 

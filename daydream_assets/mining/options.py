@@ -13,15 +13,9 @@ USUAL_LIMIT = 5_000  # each costs under one of the 5,000 points that GitHub allo
 OWNER = re.compile(r"[a-z0-9][\w-]*", re.ASCII)
 
 
-class MiningWindow(Options):
+class ClosedSince(Options):
     since: str | None = Field(
         None, description="Only pull requests that were closed since this date, such as 2026-01-31, or 90d ago."
-    )
-    limit: int | None = Field(
-        None,
-        ge=1,
-        description=f"The most pull requests, newest first, over all repositories. Default: {USUAL_LIMIT:,}, "
-        "or all of them with `since`.",
     )
 
     @field_validator("since", mode="before")
@@ -34,6 +28,15 @@ class MiningWindow(Options):
 
     def earliest(self) -> datetime | None:
         return parse_moment(self.since) if self.since else None
+
+
+class MiningWindow(ClosedSince):
+    limit: int | None = Field(
+        None,
+        ge=1,
+        description=f"The most pull requests, newest first, over all repositories. Default: {USUAL_LIMIT:,}, "
+        "or all of them with `since`.",
+    )
 
     def most(self) -> int | None:
         return self.limit or (None if self.since else USUAL_LIMIT)

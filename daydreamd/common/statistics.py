@@ -7,6 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import stats
 
+from daydreamd.common.intervals import wilson
+
 
 class Rate(NamedTuple):
     hits: int
@@ -24,10 +26,7 @@ class Rate(NamedTuple):
     @property
     def wilson(self) -> tuple[float, float]:
         """The 95% interval."""
-        if not self.of:
-            return 0.0, 0.0
-        low, high = stats.binomtest(self.hits, self.of).proportion_ci(method="wilson")
-        return float(low), float(high)
+        return wilson(self.share, self.of)[1:] if self.of else (0.0, 0.0)
 
     @property
     def flags(self) -> list[int]:

@@ -1,20 +1,15 @@
 """The report's numbers, from a frame with a row for each run or finding."""
 
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
+from daydreamd.common.intervals import Estimate, Z, wilson
+
 OUTCOMES = ("accepted", "contested", "rejected")
 MOST_GROUPS = 24
-Z = 1.96
 ACCEPTED = pl.col("outcome") == "accepted"
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
 
 
 def outcomes_by(frame: pl.DataFrame, column: str, *, in_order: bool = False) -> list[dict[str, Any]]:
@@ -32,13 +27,13 @@ def calibration(scored: pl.DataFrame) -> list[dict[str, Any]]:
     """For each fifth of the reward's range, the share of its runs that were accepted."""
     fifth = (pl.col("reward") * 5).floor().clip(0, 4)
     bins = scored.group_by(fifth=fifth).agg(pl.col("reward").mean(), hits=ACCEPTED.sum(), runs=pl.len()).sort("fifth")
-    return [each | {"share": wilson(each["hits"], each["runs"])} for each in bins.to_dicts()]
+    return [each | {"share": wilson(each["hits"] / each["runs"], each["runs"])} for each in bins.to_dicts()]
 
 
 def thresholds(scored: pl.DataFrame) -> list[dict[str, Any]]:
     passing = ((least, scored.filter(pl.col("reward") >= least)) for least in (0, 0.5, 0.7, 0.8, 0.9, 1))
     return [
-        {"least": least, "runs": len(runs), "share": wilson(len(runs.filter(ACCEPTED)), len(runs))}
+        {"least": least, "runs": len(runs), "share": wilson(len(runs.filter(ACCEPTED)) / len(runs), len(runs))}
         for least, runs in passing
         if len(runs)
     ]
@@ -54,9 +49,3 @@ def auc(scored: pl.DataFrame) -> Estimate | None:
         return None
     value, margin = sides.filter("side")["mean"].item(), Z * sqrt(sides["variance"].sum())
     return Estimate(value, max(0.0, value - margin), min(1.0, value + margin))
-
-
-def wilson(hits: int, trials: int) -> Estimate:
-    from daydreamd.common.statistics import Rate  # scipy would slow every Dagster command
-
-    return Estimate(hits / trials, *Rate(hits, trials).wilson)

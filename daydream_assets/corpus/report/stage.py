@@ -19,6 +19,7 @@ from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.options import absolute
 from daydreamd.common.files import write_whole
+from daydreamd.common.intervals import Estimate
 from daydreamd.common.progress import Progress, tracked, unreported
 from daydreamd.common.redaction import redact_code
 
@@ -31,7 +32,7 @@ FINDING_COLUMNS = dict.fromkeys(("severity", "evidence", "outcome"), pl.String)
 class Reported:
     path: Path
     runs: int
-    auc: figures.Estimate | None
+    auc: Estimate | None
 
 
 @again_if_cache_cleared

@@ -1,0 +1,66 @@
+import json
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from daydream_assets.cli.common import FLAT, Where
+from daydream_assets.corpus.options import ScorecardOptions
+from daydream_assets.options import ArchiveOptions
+from daydreamd.common.terminal import progress_bars, say, show
+
+if TYPE_CHECKING:
+    from daydream_assets.corpus.scorecard.stage import Scorecard
+
+PROSE_WIDTH = 100
+
+
+def reviewers(
+    *,
+    options: Annotated[ScorecardOptions | None, FLAT] = None,
+    where: Where = None,
+    as_json: Annotated[bool, Parameter(name="--json", help="Print a JSON list with an object for each row.")] = False,
+) -> None:
+    """Score each reviewer by what became of its findings. Reads only the archive."""
+    from daydream_assets.archive import Archive
+    from daydream_assets.corpus.scorecard.stage import refuse_unknown_repositories, scorecard
+
+    archive, options = Archive(where or ArchiveOptions()), options or ScorecardOptions()
+    refuse_unknown_repositories(archive, options)
+    with progress_bars() as progress:
+        card = scorecard(archive, options, progress)
+    if as_json:
+        print(json.dumps(card.rows(options.by)))
+    else:
+        show_scorecard(card, options.by)
+    if not card.pull_requests and options.as_of:
+        say("--as-of uses only what had been mined or harvested by then. To choose by date of closing, see --since.")
+
+
+def show_scorecard(card: "Scorecard", by: str | None = None) -> None:
+    from daydream_assets.corpus.scorecard import wording
+
+    if not (rows := card.rows()):
+        show(wording.NO_FINDINGS)
+        return
+    show(f"What became of the findings on {card.pull_requests:,} closed pull requests:\n")
+    headings, cells = wording.table(card.rows(by), by)
+    for line in _aligned([*_on_two_lines(headings), *cells], names=2 if by else 1):
+        show(line)
+    show()
+    for remark in wording.remarks(rows) if by is None else wording.notes(rows):
+        show(textwrap.fill(remark, PROSE_WIDTH))
+
+
+def _on_two_lines(headings: Sequence[str]) -> tuple[list[str], list[str]]:
+    parts = [each.partition(" ")[::2] if " " in each else ("", each) for each in headings]
+    return [above for above, _ in parts], [below for _, below in parts]
+
+
+def _aligned(lines: Sequence[Sequence[str]], names: int) -> Iterator[str]:
+    """The first columns hold names, and go to the left."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (f"{text:{'<' if n < names else '>'}{widths[n]}}" for n, text in enumerate(line))
+        yield "  ".join(cells).rstrip()
