@@ -64,13 +64,14 @@ def export(
 def report(
     *, options: Annotated[ReportOptions | None, FLAT] = None, where: Where = None, as_json: AsJson = False
 ) -> None:
-    """Write one HTML page: why runs were dropped, their outcomes, and whether the reward predicts acceptance."""
+    """Write one HTML page: the scorecard, outcomes, why runs were dropped, and whether the reward is of use."""
     from daydream_assets.archive import Archive
     from daydream_assets.corpus.report import stage
 
     with progress_bars() as progress:
         made = stage.report(Archive(where or ArchiveOptions()), options or ReportOptions(), progress)
-    summary = {"out": str(made.path), "runs": made.runs, "auc": made.auc._asdict() if made.auc else None}
+    auc = {name: round(value, 3) for name, value in made.auc._asdict().items()} if made.auc else None
+    summary = {"out": str(made.path), "runs": made.runs, "auc": auc}
     show(json.dumps(summary) if as_json else f"Wrote {made.path}")
 
 

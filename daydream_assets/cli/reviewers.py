@@ -49,7 +49,7 @@ def show_scorecard(card: "Scorecard", by: str | None = None) -> None:
     for line in _aligned([*_on_two_lines(headings), *cells], names=2 if by else 1):
         show(line)
     show()
-    for remark in wording.remarks(rows) if by is None else wording.notes(rows):
+    for remark in (*(() if by else wording.alike(rows)), *wording.notes(rows)):
         show(textwrap.fill(remark, PROSE_WIDTH))
 
 

@@ -53,9 +53,10 @@ class ClusteredShare:
 
     def _design_effect(self) -> float:
         """A few clusters say little of how alike their trials are, so it starts from the worst: all alike."""
-        share, worst, freedom = self.hits / self.trials, self._trials_squared / self.trials, self.clusters - 1
-        if not freedom or share in (0, 1):
+        share, worst = self.hits / self.trials, self._trials_squared / self.trials
+        freedom = self.trials / worst - 1  # one large cluster among small ones says little more than it does alone
+        if self.clusters < 2 or share in (0, 1):
             return worst
         residuals = self._hits_squared - 2 * share * self._hits_by_trials + share * share * self._trials_squared
-        seen = max(1.0, residuals * self.clusters / freedom / (self.trials * share * (1 - share)))
-        return (freedom * seen + PRIOR_CLUSTERS * worst) / (freedom + PRIOR_CLUSTERS)
+        seen = residuals * (freedom + 1) / freedom / (self.trials * share * (1 - share))
+        return (freedom * min(worst, max(1.0, seen)) + PRIOR_CLUSTERS * worst) / (freedom + PRIOR_CLUSTERS)

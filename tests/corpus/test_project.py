@@ -40,6 +40,7 @@ def test_imports_go_only_up_the_pipeline():
     [
         (["label", "0", "--outcome", "accepted"], {"dagster", "githubkit", "dulwich", "polars"}),
         (["build"], {"dagster", "githubkit", "dulwich"}),
+        (["reviewers"], {"dagster", "githubkit", "dulwich", "polars", "scipy"}),
         (["harvest", "--gh-spacing-sec", "0"], {"dagster", "polars"}),
     ],
 )

@@ -72,6 +72,6 @@ def test_in_a_browser_it_draws_its_plots_loads_nothing_and_shows_text_as_text(te
             0,
             [url],
         )
-        assert page.locator("h3").count() == 5
+        assert page.locator("h3").count() == 10
         assert page.locator("svg.bar rect.accepted").first.bounding_box()["width"] > 20
         assert page.locator("circle").count() > 1

@@ -1,1 +1,1 @@
-"""One page about an archive: where its runs went, how they ended, and whether the reward predicts that."""
+"""One page about an archive: how its reviewers did, where its runs went, and whether the reward predicts outcomes."""

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.resources import files
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +8,14 @@ import jinja2
 import polars as pl
 
 from daydream_assets.annotation.values import EVIDENCE, Annotation
-from daydream_assets.archive import Archive
+from daydream_assets.archive import Archive, MinedReview
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.options import ReportOptions
 from daydream_assets.corpus.output import folder_lock
 from daydream_assets.corpus.records.bodies import open_bodies
-from daydream_assets.corpus.report import figures
+from daydream_assets.corpus.report import figures, reviewers
+from daydream_assets.corpus.scorecard import wording
+from daydream_assets.corpus.scorecard.stage import Scorecard
 from daydream_assets.corpus.selection.rules import LABEL_RULES, RULES
 from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.corpus.selection.stage import Selection
@@ -33,22 +35,46 @@ class Reported:
     path: Path
     runs: int
     auc: Estimate | None
+    scorecard: Scorecard
 
 
 @again_if_cache_cleared
 def report(archive: Archive, options: ReportOptions, progress: Progress = unreported) -> Reported:
-    snapshot, path = Snapshot(archive, options), absolute(options.out)
-    snapshot.refuse_unknown_repositories()
+    runs, path = Snapshot(archive, options), absolute(options.out)
+    sessions = Snapshot(archive, options, archive.session_ids()) if archive.mined_ids() else runs
+    sessions.refuse_unknown_repositories()
     with open_bodies(archive) as bodies:
-        counts = Selection(snapshot, bodies, progress).counts(0, 0)
-        every_outcome = Selection(snapshot, bodies, progress, ignoring=LABEL_RULES)
-    findings: list[tuple[str | None, ...]] = []
-    runs = pl.DataFrame(list(_run_rows(every_outcome, findings, progress)), schema=RUN_COLUMNS, orient="row")
-    values = _figures(runs, pl.DataFrame(findings, schema=FINDING_COLUMNS, orient="row"))
-    page = _template().render(counts=counts, rules=RULES, as_of=snapshot.as_of, **values)
+        counts = Selection(runs, bodies, progress).counts(0, 0)
+        every_outcome = Selection(sessions, bodies if sessions is runs else None, progress, ignoring=LABEL_RULES)
+    card, values = reviewers.scorecard_of(sessions, progress), _outcome_figures(every_outcome, progress)
+    page = _template().render(
+        counts=counts, rules=RULES, card=reviewers.laid_out(card, sessions), **_origin(sessions), **values
+    )
     with folder_lock(path.parent):
         write_whole(path, page.encode())
-    return Reported(path, len(runs), values["auc"])
+    return Reported(path, values["runs"], values["auc"], card)
+
+
+def _origin(snapshot: Snapshot) -> dict[str, Any]:
+    """The archive goes by its last two folders, since a whole path often holds its owner's name."""
+    given = snapshot.filters.model_dump(exclude_defaults=True, exclude={"out"})
+    return {
+        "archive": "/".join(snapshot.archive.root.parts[1:][-2:]),
+        "as_of": snapshot.as_of,
+        "mined": sum(isinstance(run, MinedReview) for run in snapshot.runs.values()),
+        "filters": " ".join(chain.from_iterable(starmap(_as_flags, given.items()))),
+    }
+
+
+def _as_flags(name: str, value: object) -> list[str]:
+    flag = f"--{name.replace('_', '-')}"
+    return [flag if each is True else f"{flag} {each}" for each in (value if isinstance(value, list) else [value])]
+
+
+def _outcome_figures(selection: Selection, progress: Progress) -> dict[str, Any]:
+    findings: list[tuple[str | None, ...]] = []
+    runs = pl.DataFrame(list(_run_rows(selection, findings, progress)), schema=RUN_COLUMNS, orient="row")
+    return _figures(runs, pl.DataFrame(findings, schema=FINDING_COLUMNS, orient="row"))
 
 
 def _run_rows(
@@ -82,9 +108,11 @@ def _figures(runs: pl.DataFrame, findings: pl.DataFrame) -> dict[str, Any]:
     return {
         "runs": len(runs),
         "breakdowns": {
-            "Runs by the time of their outcome": figures.outcomes_by(runs.with_columns(period), "day", in_order=True),
-            "Runs by repository": figures.outcomes_by(runs, "repository"),
-            "Runs by stack": figures.outcomes_by(runs, "stack"),
+            "Reviews by the time of their outcome": figures.outcomes_by(
+                runs.with_columns(period), "day", in_order=True
+            ),
+            "Reviews by repository": figures.outcomes_by(runs, "repository"),
+            "Reviews by stack": figures.outcomes_by(runs, "stack"),
             "Findings by severity": figures.outcomes_by(findings, "severity"),
             "Findings by the evidence that decided them": figures.outcomes_by(findings, "evidence"),
         },
@@ -97,10 +125,12 @@ def _figures(runs: pl.DataFrame, findings: pl.DataFrame) -> dict[str, Any]:
 
 
 def _template() -> jinja2.Template:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    pages = jinja2.PackageLoader(__package__, ".")
+    environment = jinja2.Environment(loader=pages, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters |= {
         "redact": lambda text: redact_code(text).text,
+        "cell": wording.cell,
         "percent": "{:.0%}".format,
         "number": "{:,}".format,
     }
-    return environment.from_string(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
+    return environment.get_template("page.html")

@@ -90,7 +90,9 @@ def refuse_unknown_repositories(archive: Archive, options: ScorecardOptions) -> 
     known = Repositories.of(archive).names() if options.repo else set()
     for name in (name for name in options.repo if name not in known):
         hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, n=1))
-        raise DaydreamError(f"--repo {name} has not been mined or harvested into {archive.root}.{hint}")
+        raise DaydreamError(
+            f"--repo {name} matches no repository that was mined or harvested into {archive.root}.{hint}"
+        )
 
 
 def _grouped(pull: ClosedPull, by: str | None) -> dict[tuple[str, str], Sequence[Finding]]:

@@ -19,6 +19,8 @@ RARE = {
     "overruled": "Overruled: your own label on the session contradicts these, so they are not in the share.",
 }
 HEADINGS = {
+    "acted_on_share": "acted on",
+    "acted_on_interval": "95% interval",
     "findings": "findings",
     "accepted": "accepted",
     "lines_changed": "lines changed",
@@ -28,8 +30,6 @@ HEADINGS = {
     "abandoned": "abandoned",
     "commits_gone": "commits gone",
     "overruled": "overruled",
-    "acted_on_share": "acted on",
-    "acted_on_interval": "95% interval",
     "findings_per_pull_request": "findings per PR",
     "too_late": "too late",
 }
@@ -40,10 +40,13 @@ class Table(NamedTuple):
     cells: list[list[str]]
 
 
+def columns(rows: Sequence[Row]) -> list[str]:
+    return [name for name in HEADINGS if name not in RARE or any(row[name] for row in rows)]
+
+
 def table(rows: Sequence[Row], by: str | None = None) -> Table:
-    columns = [name for name in HEADINGS if name not in RARE or any(row[name] for row in rows)]
-    columns = [*([by] if by else []), "reviewer", *columns]
-    return Table([HEADINGS.get(name, name) for name in columns], [[cell(row, n) for n in columns] for row in rows])
+    names = [*([by] if by else []), "reviewer", *columns(rows)]
+    return Table([HEADINGS.get(name, name) for name in names], [[cell(row, name) for name in names] for row in rows])
 
 
 def cell(row: Row, column: str) -> str:
@@ -60,28 +63,22 @@ def cell(row: Row, column: str) -> str:
             return f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def remarks(rows: Sequence[Row]) -> list[str]:
-    """For the rows of all pull requests together."""
-    return [*_alike(rows), *notes(rows)]
-
-
 def notes(rows: Sequence[Row]) -> list[str]:
     return [*NOTES, *(meaning for name, meaning in RARE.items() if any(row[name] for row in rows))]
 
 
-def _alike(rows: Sequence[Row]) -> Iterator[str]:
+def alike(rows: Sequence[Row]) -> Iterator[str]:
     """Groups in which no two differ, enough of them to hold every such pair."""
-    alike = {row["reviewer"]: set(row["not_told_apart_from"]) for row in rows}
-    names, groups = list(alike), list[list[str]]()
-    for start, name in enumerate(names):
-        for other in names[start + 1 :]:
-            if other in alike[name] and not any(name in group and other in group for group in groups):
-                groups.append(_grown([name, other], names, alike))
+    like = {row["reviewer"]: row["not_told_apart_from"] for row in rows}
+    groups: list[list[str]] = []
+    for pair in ([name, other] for name, others in like.items() for other in others):
+        if not any(set(pair) <= set(group) for group in groups):
+            groups.append(_grown(pair, like))
     for *first, last in groups:
         yield f"{', '.join(first)} and {last} cannot be told apart on these findings."
 
 
-def _grown(group: list[str], names: Sequence[str], alike: dict[str, set[str]]) -> list[str]:
-    for name in names:
-        group += [name] if alike[name].issuperset(group) else []
-    return sorted(group, key=names.index)
+def _grown(group: list[str], like: dict[str, list[str]]) -> list[str]:
+    for name, others in like.items():
+        group += [name] if set(group) <= set(others) else []
+    return [name for name in like if name in group]
