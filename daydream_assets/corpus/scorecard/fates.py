@@ -1,6 +1,5 @@
 """The one column of the scorecard that each finding counts in."""
 
-from collections.abc import Collection
 from typing import Literal
 
 from daydream_assets.annotation.values import EvidenceKind, FindingOutcome
@@ -21,7 +20,7 @@ RATED: tuple[Fate, ...] = (*ACTED_ON, "rejected", "mixed_replies", "ignored")
 IN_TIME: tuple[Fate, ...] = (*RATED, "abandoned", "commits_gone", "overruled")
 FATES: tuple[Fate, ...] = (*IN_TIME, "too_late")
 # As in an export, a person's label on a session sets aside the findings that it contradicts, and turns none around.
-OVERRULED: dict[str | None, Collection[Fate]] = {"rejected": ACTED_ON, "accepted": ("rejected",), "unknown": RATED}
+OVERRULED: dict[str | None, tuple[Fate, ...]] = {"rejected": ACTED_ON, "accepted": ("rejected",), "unknown": RATED}
 _UNDECIDED: dict[EvidenceKind, Fate] = {
     "lines_changed": "lines_changed",
     "reply": "mixed_replies",
