@@ -61,10 +61,11 @@ def _is_markdown(doc: Doc) -> bool:
 
 def _redacted(doc: Doc, *, is_code: bool) -> Doc:
     text = _clean(doc.text, is_code=is_code)
-    sha = doc.sha if text == doc.text else digest(text)
+    if text != doc.text:  # so that a stricter redaction brings no old pair back
+        doc = replace(doc, text=text, sha=digest(text), file_sha=doc.file_sha or digest(doc.text))
     title, about = (value and _clean(value) for value in (doc.title, doc.about))
     path = doc.path and _clean_name(str(doc.path))
-    return replace(doc, name=_clean_name(doc.name), text=text, sha=sha, path=path, title=title, about=about)
+    return replace(doc, name=_clean_name(doc.name), path=path, title=title, about=about)
 
 
 def _clean(text: str, *, is_code: bool = False) -> str:

@@ -167,7 +167,7 @@ def _goes_on(run: RunFolder, corpus: Corpus, options: Dream) -> bool:
 
 
 def _begin(corpus: Corpus, options: Dream, day: date) -> RunFolder:
-    freeze(run := RunFolder.create_night(options.anonymise), corpus)
+    freeze(run := RunFolder.create_night(options.anonymise), corpus, ledger.asked_texts())
     run.record(date=day.isoformat())
     return run
 

@@ -31,7 +31,7 @@ class Doc:
     url: str | None = None  # where a morning links to
     title: str | None = None
     about: str | None = None  # a few lines from the frontmatter, such as a description
-    file_sha: str | None = None  # of the whole file's text, where `text` is a section or a tidied form of it
+    file_sha: str | None = None  # of the file's whole text, where `text` is a section of it, tidied or redacted
     source: str | None = None  # in a night with several, the name of any but the first
     modified: float | None = field(default=None, compare=False)  # in seconds since 1970
 

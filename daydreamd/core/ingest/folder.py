@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from daydreamd.common.errors import DaydreamError
-from daydreamd.common.redaction import redact_note
 from daydreamd.common.storage import digest
 from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
 from daydreamd.core.ingest.exclusions import Exclusions
@@ -85,7 +84,7 @@ def _docs(root: Path, name: str, note: Note) -> list[Doc]:
     entries = journal_entries(note.text)
     parts = entries or sections(note.text)
     if len(parts) > 1 or note.untidied:
-        whole.file_sha = digest(redact_note(note.untidied or note.text).text)
+        whole.file_sha = digest(note.untidied or note.text)
     if len(parts) == 1:
         return [whole]
     docs = list(_section_docs(whole, parts))

@@ -40,6 +40,10 @@ class Ledger:
     def asked(self, model: str) -> set[tuple[str, str]]:
         return set(self._rows("SELECT a, b FROM asked WHERE vault = ? AND only_model IN (?, ?)", EVERY_MODEL, model))
 
+    def asked_texts(self) -> set[str]:
+        """The digests that any pair is known by."""
+        return {text for pair in self._rows("SELECT a, b FROM asked WHERE vault = ?") for text in pair}
+
     def dreams(self) -> list[RecordedDream]:
         """Oldest first, but those that the owner has marked come last, in the order in which they were ticked."""
         marks = recorded_marks()

@@ -3,8 +3,8 @@
 import json
 import re
 import shutil
-from collections.abc import Mapping
-from dataclasses import asdict, fields
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +17,18 @@ from daydreamd.core.state.run import Row, RunFolder
 _MANIFEST = "snapshot/manifest.json"
 
 
-def freeze(run: RunFolder, corpus: Corpus) -> None:
-    """Later stages read only this copy, so the source may change meanwhile."""
+def freeze(run: RunFolder, corpus: Corpus, in_ledger: Collection[str] = ()) -> None:
+    """Later stages read only this copy, so the source may change meanwhile.
+
+    A hash from before redaction would let a PIN be guessed, so one is kept only if the ledger has it already.
+    """
     texts = run.private / "snapshot" / "docs"
     texts.mkdir(parents=True)
     for doc in corpus:
         (texts / _file_name(doc.id)).write_bytes(doc.text.encode())
     facts = {"n_docs": len(corpus), "corpus_sha256": digest(*sorted(doc.sha for doc in corpus))}
-    manifest = facts | {"format": FORMAT, "across_groups": corpus.across_groups, "docs": [*map(_entry, corpus)]}
+    entries = [_entry(doc if doc.file_sha in in_ledger else replace(doc, file_sha=None)) for doc in corpus]
+    manifest = facts | {"format": FORMAT, "across_groups": corpus.across_groups, "docs": entries}
     run.write_json(_MANIFEST, manifest)
     run.record(**facts, frozen=_seal(manifest))
 

@@ -142,3 +142,15 @@ def test_a_text_file_is_a_note_if_a_person_wrote_it(tmp_path):
     others |= {"rows.txt": "a1b2 3.14 x_y=2\n" * 30, "own.txt": f"{TEXT} #private"}
     corpus = read(write(tmp_path, {"notes/node_modules/x/a.txt": TEXT}), notes | others)
     assert (set(names(corpus)), set(dict(corpus.skipped))) == (set(notes), {*others, "node_modules/"})
+
+
+def test_a_stricter_redaction_brings_no_pair_back_and_leaves_no_hash_to_guess_from(dream, tmp_path, home, monkeypatch):
+    note = Writer().note
+    asked, later = f"{note(0)}\nPIN: 4711", f"{note(2)}\nPIN: 4712"
+    vault = write(tmp_path / "few", {"a.md": asked, "b.md": note(1)})
+    with monkeypatch.context() as laxer:
+        laxer.setattr("daydreamd.common.redaction.labelled_in_prose", lambda text: [])
+        assert len(dream("--json", path=vault).pairs) == 1
+    pairs = dream("--json", path=write(vault, {"c.md": later})).pairs
+    assert set(pairs) == {frozenset(["a.md", "c.md"]), frozenset(["b.md", "c.md"])}
+    assert not any(digest(later) in file.read_text() for file in home.rglob("manifest.json"))
