@@ -27,7 +27,7 @@ def freeze(run: RunFolder, corpus: Corpus, in_ledger: Collection[str] = ()) -> N
     for doc in corpus:
         (texts / _file_name(doc.id)).write_bytes(doc.text.encode())
     facts = {"n_docs": len(corpus), "corpus_sha256": digest(*sorted(doc.sha for doc in corpus))}
-    entries = [_entry(doc if doc.file_sha in in_ledger else replace(doc, file_sha=None)) for doc in corpus]
+    entries = _entries(corpus, in_ledger)
     manifest = facts | {"format": FORMAT, "across_groups": corpus.across_groups, "docs": entries}
     run.write_json(_MANIFEST, manifest)
     run.record(**facts, frozen=_seal(manifest))
@@ -47,8 +47,10 @@ def frozen_corpus(run: RunFolder) -> Corpus:
 
 def is_frozen(run: RunFolder, corpus: Corpus) -> bool:
     """Whether freezing this corpus would give the snapshot that the run has."""
-    entries = json.loads(json.dumps([*map(_entry, corpus)]))
-    return run.has("snapshot/docs") and json.loads(run.text_of(_MANIFEST))["docs"] == entries
+    if not run.has("snapshot/docs"):
+        return False
+    frozen = json.loads(run.text_of(_MANIFEST))["docs"]
+    return frozen == json.loads(json.dumps(_entries(corpus, {entry.get("file_sha") for entry in frozen})))
 
 
 def frozen_sources(run: RunFolder) -> dict[str, Source]:
@@ -90,6 +92,10 @@ def _thaw(run: RunFolder, entry: Row, file: Path | None) -> Doc:
 
 def _changed(run: RunFolder, how: str) -> DaydreamError:
     return DaydreamError(f"The documents frozen in {run.private / 'snapshot'} have changed: {how}.")
+
+
+def _entries(corpus: Corpus, in_ledger: Collection[str]) -> list[Row]:
+    return [_entry(doc if doc.file_sha in in_ledger else replace(doc, file_sha=None)) for doc in corpus]
 
 
 def _entry(doc: Doc) -> Row:
