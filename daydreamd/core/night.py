@@ -70,7 +70,7 @@ def freeze_notes(corpus: Corpus, options: Dream, day: date, name: str | None = N
         ledger = _ledger(options, corpus)
         run = ledger.night(day.isoformat(), name) if name else None
         if not run or not _goes_on(run, corpus, options):
-            run = _begin(corpus, options, day)
+            run = _begin(corpus, options, day, ledger)
             ledger.add_night(run, name, options.path, corpus)
     for old in ledger.runs()[:-NIGHTS_WITH_FROZEN_TEXTS]:
         if old != run.id:
@@ -166,7 +166,7 @@ def _goes_on(run: RunFolder, corpus: Corpus, options: Dream) -> bool:
     return bool(spent) or (run.anonymised == options.anonymise and is_frozen(run, corpus))
 
 
-def _begin(corpus: Corpus, options: Dream, day: date) -> RunFolder:
+def _begin(corpus: Corpus, options: Dream, day: date, ledger: Ledger) -> RunFolder:
     freeze(run := RunFolder.create_night(options.anonymise), corpus, ledger.asked_texts())
     run.record(date=day.isoformat())
     return run
