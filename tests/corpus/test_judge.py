@@ -114,3 +114,16 @@ def test_review_walks_through_the_doubtful_runs_worst_first(team, world, monkeyp
     assert [team.latest(each)["label"] for each in (risky, doubtful, skipped)] == ["rejected", "unknown", "contested"]
     assert f"1 of 1: {skipped.session_id}" in team.run("corpus", "label", "--review").out
     assert team.run("corpus", "label", risky.session_id).status == 2
+
+
+@pytest.mark.parametrize(("side", "evidence"), [("agree", "judged_change"), ("unsure", "lines_changed")])
+def test_the_judge_reads_a_finding_beside_the_change_that_followed(team, world, claude, side, evidence):
+    review = world.review().open_pull().post(0)
+    review.push({review.path: review.scene.text.replace("query = f", f"sql = '{KEY}' + f")}).merge()
+    claude.answers(json.dumps({"sides": {"1": side}}))
+    team.harvest(*JUDGE)
+    team.harvest("--refresh", *JUDGE)
+    team.harvest("--refresh")
+    [prompt] = claude.prompts
+    assert (review.scene.findings[0].title in prompt, "sql = " in prompt, KEY in prompt) == (True, True, False)
+    assert [row["rubric"]["findings"][0]["evidence"] for row in team.observations(review)] == [evidence]

@@ -28,6 +28,7 @@ class _Change(NamedTuple):
     old: range
     new: range
     form: str
+    whole: tuple[Source, Source, Edit]
 
 
 def hunks_landed(hunks: Sequence[Hunk], reviewed: Source | None, final: Source | None) -> Iterator[list[Landing]]:
@@ -37,7 +38,12 @@ def hunks_landed(hunks: Sequence[Hunk], reviewed: Source | None, final: Source |
         yield from (_landed_by_context(hunk, final) for hunk in hunks)
         return
     fixed, edits = applied
-    yield from ([_landing(_change(reviewed, fixed, edit), final) for edit in group] for group in edits)
+    for group in edits:
+        each = [_landing(_change(reviewed, fixed, edit), final) for edit in group]
+        # Where a hunk moves lines about, its edits make sense only together.
+        if len(group) > 1 and _landing(_change(reviewed, fixed, _spanning(group)), final) == (True, False):
+            each = [Landing(landed or not incidental, incidental) for landed, incidental in each]
+        yield each
 
 
 def suggestion_landed(suggestion: str, rows: range, reviewed: Source, final: Source) -> bool:
@@ -45,6 +51,10 @@ def suggestion_landed(suggestion: str, rows: range, reviewed: Source, final: Sou
     fixed = Source(reviewed.path, [*reviewed.lines[: rows.start], *lines, *reviewed.lines[rows.stop :]])
     edit = Edit(rows, range(rows.start, rows.start + len(lines)))
     return bool(_landing(_change(reviewed, fixed, edit), final).landed)
+
+
+def _spanning(edits: Sequence[Edit]) -> Edit:
+    return Edit(range(edits[0].old.start, edits[-1].old.stop), range(edits[0].new.start, edits[-1].new.stop))
 
 
 def _applied(hunks: Sequence[Hunk], reviewed: Source) -> tuple[Source, list[list[Edit]]] | None:
@@ -70,8 +80,8 @@ def _locate(hunk: Hunk, lines: Sequence[str], earliest: int) -> int | None:
     return min(rows, key=lambda row: abs(row - hunk.start), default=None)
 
 
-def _change(reviewed: Source, fixed: Source, edit: Edit) -> _Change | None:
-    for name in FORMS:
+def _change(reviewed: Source, fixed: Source, edit: Edit, forms: Sequence[str] = FORMS) -> _Change | None:
+    for name in forms:
         before, after = getattr(reviewed, name), getattr(fixed, name)
         old, new = before.positions(edit.old), after.positions(edit.new)
         if before.joined(old) != after.joined(new):
@@ -79,7 +89,7 @@ def _change(reviewed: Source, fixed: Source, edit: Edit) -> _Change | None:
                 old, new = old[1:], new[1:]
             while old and new and before.lines[old[-1]] == after.lines[new[-1]]:
                 old, new = old[:-1], new[:-1]
-            return _Change(before, after, old, new, name)
+            return _Change(before, after, old, new, name, (reviewed, fixed, edit))
     return None
 
 
@@ -87,7 +97,11 @@ def _landing(change: _Change | None, final: Source) -> Landing:
     if change is None:
         return Landing(False, incidental=True)
     form = getattr(final, change.form)
-    return Landing(not _still_as_reviewed(change, form) and _reads_as_fixed(change, form), change.form != "code")
+    landed = not _still_as_reviewed(change, form) and _reads_as_fixed(change, form)
+    if landed and change.form == "code":  # a stray quote can make code look like a comment or a string
+        as_text = _change(*change.whole, forms=("text",))
+        landed = not (as_text and _still_as_reviewed(as_text, final.text))
+    return Landing(landed, change.form != "code")
 
 
 def _still_as_reviewed(change: _Change, final: Form) -> bool:
@@ -100,10 +114,12 @@ def _still_as_reviewed(change: _Change, final: Form) -> bool:
 
 
 def _reads_as_fixed(change: _Change, final: Form) -> bool:
-    place = aligned(change.reviewed, final).place(change.old).after
-    found = [*_amid_its_neighbours(change, final, place), *_beside_other_changes(change, final, place)]
+    was, place = aligned(change.reviewed, final).place(change.old)
     if not change.new and _moved_nearby(change, final, place):
         return False
+    if not change.new and not place and was == change.old:
+        return True
+    found = [*_amid_its_neighbours(change, final, place), *_beside_other_changes(change, final, place)]
     return any(_in_its_own_block(change, final, offset) for offset in found)
 
 

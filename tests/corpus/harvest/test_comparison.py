@@ -126,6 +126,17 @@ def test_imports_and_docstrings_are_incidental(path, old, new):
     assert landings(path, PYTHON, fixed, fixed) == [(True, True)]
 
 
+def test_a_fix_that_moves_a_line_lands():
+    fixed = QUIET.replace("    return", f"{DEBUG}    return")
+    assert landings("send.py", PYTHON, fixed, fixed) == [(True, False)] * 2
+
+
+def test_deleting_the_last_function_lands_only_when_all_of_it_is_gone():
+    shorter = GO[: GO.index("func Size")]
+    assert landings("store.go", GO, shorter, shorter) == [(True, False)]
+    assert landings("store.go", GO, shorter, GO.replace("measure(path)", "0")) == [(False, False)]
+
+
 def test_prose_has_no_comments():
     reviewed, fixed = "# Setup\n\nRun it.\n", "# Installation\n\nRun it.\n"
     assert landings("README.md", reviewed, fixed, fixed) == [(True, False)]
