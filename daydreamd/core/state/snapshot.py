@@ -49,8 +49,9 @@ def is_frozen(run: RunFolder, corpus: Corpus) -> bool:
     """Whether freezing this corpus would give the snapshot that the run has."""
     if not run.has("snapshot/docs"):
         return False
-    frozen = json.loads(run.text_of(_MANIFEST))["docs"]
-    return frozen == json.loads(json.dumps(_entries(corpus, {entry.get("file_sha") for entry in frozen})))
+    frozen: list[Row] = json.loads(run.text_of(_MANIFEST))["docs"]
+    entries: list[Row] = json.loads(json.dumps(_entries(corpus, {entry.get("file_sha") for entry in frozen})))
+    return frozen == entries
 
 
 def frozen_sources(run: RunFolder) -> dict[str, Source]:
