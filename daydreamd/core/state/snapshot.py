@@ -50,7 +50,7 @@ def is_frozen(run: RunFolder, corpus: Corpus) -> bool:
     if not run.has("snapshot/docs"):
         return False
     frozen: list[Row] = json.loads(run.text_of(_MANIFEST))["docs"]
-    entries: list[Row] = json.loads(json.dumps(_entries(corpus, {entry.get("file_sha") for entry in frozen})))
+    entries: list[Row] = json.loads(json.dumps(_entries(corpus, {entry.get("file_sha", "") for entry in frozen})))
     return frozen == entries
 
 
