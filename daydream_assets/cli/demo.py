@@ -68,7 +68,7 @@ def _materialize(root: Path, where: ArchiveOptions) -> "Lineage | None":
     os.environ.pop(settings.VARIABLE, None)  # it would name a real archive
     out = str(root / "corpus" / "daydream.jsonl")
     chosen = {"archive": where, "github": GitHubOptions(github_recording=str(root / "github"))}
-    vault = {"path": "../sample_notes", "out": "morning.md", "backend": "fake", "embedder": "none", "n": 4}
+    vault = {"path": "../sample_notes", "out": "morning.md", "backend": "fake", "n": 4}
     with instance.enter_home(root / "dagster", chosen, {"build": {"out": out}, "vaults": {"default": vault}}) as home:
         from daydream_assets.defs.reviews import demo_run  # only now: the definitions read the settings as they load
 

@@ -74,7 +74,7 @@ def demo(*, out: Path = Path("demo-morning.md")) -> None:
 
     notes = Path(__file__).parents[1] / "sample_notes"
     Ledger.of(notes, "fake", load_corpus("markdown", notes)).start_over()
-    nights.run(Dream(path=notes, out=out, backend="fake", embedder="none", n=4))
+    nights.run(Dream(path=notes, out=out, backend="fake", pairing="local", n=4))
     say("The pairs are really ranked, but the answers are canned. For yours: daydreamd dream PATH --dry-run")
 
 

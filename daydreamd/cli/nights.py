@@ -8,10 +8,14 @@ from daydreamd.cli.sources import announce
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.terminal import dollars, progress_bars, say, show
 from daydreamd.core import night
+from daydreamd.core.answers.replies import total_price
 from daydreamd.core.answers.stage import choose_models, estimate
 from daydreamd.core.ingest.documents import Corpus
-from daydreamd.core.morning.page import CANNED, summary
+from daydreamd.core.morning.page import CANNED, scouting_faults, summary
 from daydreamd.core.options import Dream
+from daydreamd.core.state.run import Row
+
+_SO_FAR = "These are the pairs known so far. The scout may find better ones in the night itself."
 
 
 def preview(options: Dream, as_json: bool = False) -> None:
@@ -22,13 +26,13 @@ def preview(options: Dream, as_json: bool = False) -> None:
     corpus.require_pairs(options.path)
     with progress_bars() as progress:
         units = night.plan(corpus, options, provider, progress)
-    total = estimate(units, options, provider)
     for row, unit in zip(night.pair_rows(units, corpus), units, strict=True):
-        line = f"{row['rank']:>3}  {row['score']:5.2f}  {row['note_a']}  +  {row['note_b']}"
-        show(json.dumps(row | {"estimated_cost_usd": estimate([unit], options, provider)}) if as_json else line)
-    (say if as_json else show)(
-        f"{len(units)} pairs. Estimated cost: {dollars(total)}. Budget: ${options.budget_usd:g}."
-    )
+        show(json.dumps(row | {"estimated_cost_usd": estimate([unit], options, provider)}) if as_json else _listed(row))
+    tell, costs = say if as_json else show, [estimate(units, options, provider)]
+    if forecast := night.forecast(corpus, options, provider):
+        costs += [forecast.gists_cost_usd, forecast.scout_cost_usd]
+        tell("\n".join([*forecast.notices(provider.destination), _SO_FAR]))
+    tell(f"{len(units)} pairs. Estimated cost: {dollars(total_price(costs))}. Budget: ${options.budget_usd:g}.")
 
 
 def run(options: Dream, as_json: bool = False) -> None:
@@ -37,6 +41,9 @@ def run(options: Dream, as_json: bool = False) -> None:
     corpus = load_notes(options)
     announce(corpus, provider, every_exclusion=False)
     _announce_move(corpus, options)
+    if forecast := night.forecast(corpus, options, provider):
+        for notice in forecast.notices(provider.destination):
+            say(notice)
     with progress_bars() as progress:
         made = night.dream(corpus, options, provider, progress)
     if as_json:
@@ -47,6 +54,11 @@ def run(options: Dream, as_json: bool = False) -> None:
         raise DaydreamError(failure)
 
 
+def _listed(row: Row) -> str:
+    pair = f"{row['rank']:>3}  {row['score']:5.2f}  {row['note_a']}  +  {row['note_b']}"
+    return f"{pair}\n{'':12}{row['pairing']}: {row['why']}"
+
+
 def _announce_move(corpus: Corpus, options: Dream) -> None:
     if notice := night.move_notice(corpus, options):
         say(notice)
@@ -54,6 +66,6 @@ def _announce_move(corpus: Corpus, options: Dream) -> None:
 
 def _summary(made: night.Night, options: Dream) -> str:
     stops = sorted({outcome.detail for outcome in made.outcomes if outcome.reason == "budget"})
-    lines = [summary(made.outcomes, made.run.metadata["cost_usd"]), *stops]
+    lines = [summary(made.outcomes, made.run.metadata["cost_usd"]), *stops, *scouting_faults(made.run.metadata)]
     canned = [CANNED] if options.backend == "fake" else []
     return "\n".join([*lines, *canned, f"Morning: {made.morning}", f"Run: {made.run.folder}"])

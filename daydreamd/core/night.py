@@ -1,5 +1,6 @@
 """A night's stages. The command line and the Dagster assets both call these, and each is safe to run twice."""
 
+import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.common.storage import home
 from daydreamd.common.threads import concurrently
+from daydreamd.core.answers.critic import verdict_lines
 from daydreamd.core.answers.duplicates import mark_duplicates, stated
 from daydreamd.core.answers.history import sendable_verdicts
 from daydreamd.core.answers.replies import Calls, widespread_failure
@@ -25,9 +27,10 @@ from daydreamd.core.morning.delivery import deliver, morning_of
 from daydreamd.core.morning.page import WITHDRAWN
 from daydreamd.core.morning.ticks import review_before_replacing
 from daydreamd.core.options import Dream
-from daydreamd.core.pairing.choice import choose
+from daydreamd.core.pairing.aim import aim_of
 from daydreamd.core.pairing.embedders import load_embedder
-from daydreamd.core.pairing.ranking import rank
+from daydreamd.core.pairing.planning import GIST_SHARE, SCOUTING_SHARE, Forecast, Planner
+from daydreamd.core.pairing.scout.memory import ScoutMemory
 from daydreamd.core.records import Outcome, Source, Unit
 from daydreamd.core.state.closed_pairs import closed_pairs
 from daydreamd.core.state.ledger import Ledger
@@ -46,16 +49,19 @@ class Night(NamedTuple):
 
 def dream(corpus: Corpus, options: Dream, provider: Provider, progress: Progress = unreported) -> Night:
     run = freeze_notes(corpus, options, datetime.now().astimezone().date())
-    pick_pairs(run, options, provider, progress)
+    scout(run, options, provider, progress)
     outcomes = find_connections(run, options, provider, progress)
     return Night(run, outcomes, write_morning(run, options))
 
 
 def plan(corpus: Corpus, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
-    """The units that a night would ask. Calls no model and records nothing."""
-    asked = _ledger(options, corpus).asked(_generator(options, provider))
-    ranked = rank(corpus, load_embedder(options.embedder), seed=options.seed, asked=asked, progress=progress)
-    return choose(ranked, options.n, asked)
+    """The units that a night would ask with the pairs known so far. Calls no model and records nothing."""
+    return _planner(corpus, options, provider).units(progress)
+
+
+def forecast(corpus: Corpus, options: Dream, provider: Provider) -> Forecast | None:
+    """What scouting would send, if the night has any. Calls no model."""
+    return _planner(corpus, options, provider).forecast() if options.pairing == "scout" else None
 
 
 def move_notice(corpus: Corpus, options: Dream) -> str | None:
@@ -66,6 +72,7 @@ def move_notice(corpus: Corpus, options: Dream) -> str | None:
 def freeze_notes(corpus: Corpus, options: Dream, day: date, name: str | None = None) -> RunFolder:
     """Begins a night. One that has a name is had once a day: the second time, this gives the same run."""
     corpus.require_pairs(options.path)
+    aim_of(corpus, options)  # fails on a note that is not there
     with FileLock(home() / "locks" / "new-night"):
         ledger = _ledger(options, corpus)
         run = ledger.night(day.isoformat(), name) if name else None
@@ -94,6 +101,16 @@ def pick_pairs(run: RunFolder, options: Dream, provider: Provider, progress: Pro
     run.write_rows("units.jsonl", (unit.model_dump() for unit in units))
     run.record(seed=options.seed)
     return units
+
+
+def scout(run: RunFolder, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
+    """Has the gists written and read, then picks the pairs. A call that fails leaves more to the local ranking."""
+    if options.pairing == "scout" and not run.answered:
+        choose_models(options, provider)
+        _prepare_out(options)
+        with FileLock(home() / "locks" / _ledger(options).vault):
+            run.record(scouting=_scouting(run, options, provider, progress))
+    return pick_pairs(run, options, provider, progress)
 
 
 def find_connections(
@@ -126,9 +143,9 @@ def write_morning(run: RunFolder, options: Dream) -> Path:
 
 
 @contextmanager
-def night_calls(run: RunFolder, options: Dream, provider: Provider) -> Iterator[Calls]:
-    """One budget covers all of a night's stages, however often they are run."""
-    budget, before = Budget(options.budget_usd, options.unpriced_calls), run.metadata
+def night_calls(run: RunFolder, options: Dream, provider: Provider, share: float = 1) -> Iterator[Calls]:
+    """One budget covers all of a night's stages, however often they are run. These calls stop at `share` of it."""
+    budget, before = Budget(options.budget_usd * share, math.ceil(options.unpriced_calls * share)), run.metadata
     budget.spent_usd, budget.unpriced_calls = before.get("cost_usd", 0.0), before.get("unpriced_calls", 0)
     try:
         yield Calls(Caller(provider, budget))
@@ -150,12 +167,38 @@ def pair_rows(units: Sequence[Unit], notes: Iterable[Doc | Source]) -> list[Row]
     names = {note.id: note.name for note in notes}
     return [
         {"rank": rank, "score": unit.score, "note_a": names[unit.note_a], "note_b": names[unit.note_b]}
+        | {"pairing": unit.arm, "why": unit.reason}
         for rank, unit in enumerate(units, 1)
     ]
 
 
 def _ledger(options: Dream, corpus: Corpus | None = None) -> Ledger:
     return Ledger.of(options.path, options.backend, corpus or ())
+
+
+def _planner(corpus: Corpus, options: Dream, provider: Provider) -> Planner:
+    ledger = _ledger(options, corpus)
+    asked = ledger.asked(_generator(options, provider))
+    return Planner(corpus, options, provider, asked, ScoutMemory(ledger.vault, ledger.mornings()))
+
+
+def _scouting(run: RunFolder, options: Dream, provider: Provider, progress: Progress) -> Row:
+    planner = _planner(corpus := sendable_corpus(run), options, provider)
+    before, verdicts = planner.gists.of(corpus), sendable_verdicts(_ledger(options).dreams(), corpus)
+    with night_calls(run, options, provider, GIST_SHARE) as gisting:
+        faults = planner.write_gists(gisting, progress)
+    with night_calls(run, options, provider, SCOUTING_SHARE) as reading:
+        faults += planner.scout(reading, verdict_lines(verdicts)[::-1], progress)
+    run.add_rows("responses.jsonl", [*gisting.responses, *reading.responses])
+    gists = len(planner.gists.of(corpus))
+    return {
+        "notes_with_gist": gists,
+        "new_gists": gists - len(before),
+        "scout_calls": len(reading.attempted),
+        "faults": list(dict.fromkeys(faults)),
+        "gists": gisting.provenance({"gists": planner.gists.model}, ["gists"]),
+        "scout": reading.provenance({"scout": planner.scout_model}, ["scout"]),
+    }
 
 
 def _goes_on(run: RunFolder, corpus: Corpus, options: Dream) -> bool:

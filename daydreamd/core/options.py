@@ -1,12 +1,16 @@
 """A night's options, declared once for the command line, config files and Dagster."""
 
+import re
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from daydreamd.backends.budget import DEFAULT_UNPRICED_CALLS, DEFAULT_USD
 from daydreamd.common.config_files import read_yaml, validated
+
+_HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Patterns = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]
@@ -46,7 +50,7 @@ class BackendOptions(CallOptions):
     critic_model: str | None = None
     """The critic's model."""
     cards_model: str | None = None
-    """The model that makes an experiment's cards. A night makes none."""
+    """The model that writes a night's gists and an experiment's cards. Unset, the backend's cheap one."""
 
 
 class NightOptions(Strict):
@@ -54,16 +58,31 @@ class NightOptions(Strict):
     """Where to write the morning."""
     n: int = Field(40, ge=1)
     """Pairs to ask about."""
-    embedder: str = "minilm"
-    """minilm (a 90 MB download, once), static (30 MB), none (no download), or the folder of a model."""
+    pairing: Literal["scout", "local"] = "scout"
+    """scout has a model choose pairs, and sends it every note once. local sends only the notes that it pairs."""
+    note: str | None = None
+    """Pair this one note with the rest: its path, or its name."""
+    since: str | None = None
+    """Favour notes changed within a time, such as 36h, 7d or 2w, or since a date, such as 2026-03-01."""
+    about: str | None = Field(None, max_length=1000)
+    """A question that the pairs should help to answer."""
+    embedder: str = "none"
+    """For the local ranking: none, minilm (a 90 MB download, once), static (30 MB), or the folder of a model."""
     seed: int = Field(0, ge=0, lt=2**31)
-    """Seeds the grouping of notes into subjects."""
+    """Seeds the grouping of notes into subjects, and the scout's mixes."""
     critic: bool = True
     """Have a model weed the answers."""
     compact: bool = False
     """Fold away the morning's killed dreams."""
     anonymise: bool = False
     """Keep names, paths and note text out of the run's folder, and names and quotes out of the morning."""
+
+    @field_validator("since", mode="before")
+    @classmethod
+    def _is_a_time(cls, given: object) -> str | None:
+        if given is not None:
+            start_of(given := str(given))  # YAML reads a date as one
+        return given
 
 
 class Options(NightOptions, BackendOptions, SourceOptions):
@@ -108,6 +127,16 @@ class Dream(Options):
         """Exclusions add up, so that no override can send a note that a file holds back."""
         exclude = list(dict.fromkeys([*self.exclude, *changes.get("exclude", [])]))
         return validated(type(self), self.model_dump() | changes | {"exclude": exclude}, "options")
+
+
+def start_of(since: str) -> datetime:
+    span = re.fullmatch(r"(\d{1,4}) ?(h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)", since.strip().lower())
+    if span:
+        return datetime.now().astimezone() - timedelta(hours=int(span[1]) * _HOURS[span[2][0]])
+    try:
+        return datetime.fromisoformat(since.strip()).astimezone()
+    except ValueError:
+        raise ValueError(f"{since!r} is not a time such as 36h, 7d or 2w, or a date such as 2026-03-01") from None
 
 
 def embedder_under(folder: Path, embedder: str) -> str:

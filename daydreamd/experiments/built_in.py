@@ -12,7 +12,7 @@ from daydreamd.common.errors import DaydreamError
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.pairing.choice import choose
 from daydreamd.core.pairing.embedding import Embedder
-from daydreamd.core.pairing.ranking import rank
+from daydreamd.core.pairing.local.ranking import rank
 from daydreamd.core.records import BANDS, Band, Question, SinglePrompt
 from daydreamd.eval.gold import Gold
 from daydreamd.experiments.deck import Deck

@@ -140,6 +140,6 @@ def model(server):
 @pytest.fixture
 def dream(cli, vault, model):
     def run(*arguments, n=3, path=vault):
-        return cli("dream", path, "--backend", "openrouter", "--embedder", "none", "--n", n, *arguments)
+        return cli("dream", path, "--backend", "openrouter", "--pairing", "local", "--n", n, *arguments)
 
     return run

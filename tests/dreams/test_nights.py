@@ -228,7 +228,7 @@ def test_a_killed_run_goes_on_without_paying_twice(dream, model, vault):
         return canned(prompt)
 
     model.generate = hang_on_the_third
-    flags = ["--backend", "openrouter", "--embedder", "none", "--n", "3", "--concurrency", "1"]
+    flags = ["--backend", "openrouter", "--pairing", "local", "--n", "3", "--concurrency", "1"]
     with subprocess.Popen([sys.executable, "-m", "daydreamd", "dream", vault, *flags]) as process:
         reached.wait(60)
         process.kill()

@@ -30,6 +30,8 @@ PROMPTS = {
     ("generate_single_strict", 1): "87f93fb1ea31425a",
     ("dream", 1): "bef088bb7ed1c36d",
     ("dream_critic", 1): "88224cf9eeb79021",
+    ("gists", 1): "8670faae6fe01556",
+    ("scout", 1): "acd48007af2a4c36",
     ("match_gold", 1): "ca8b1c08ca563e23",
 }
 

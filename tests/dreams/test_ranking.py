@@ -16,7 +16,7 @@ from daydreamd.core.ingest.words import words
 from daydreamd.core.pairing.choice import MAX_CHARACTERS, choose, excerpt
 from daydreamd.core.pairing.embedders import load_embedder
 from daydreamd.core.pairing.embedding import unit_rows
-from daydreamd.core.pairing.ranking import rank
+from daydreamd.core.pairing.local.ranking import rank
 from tests.dreams.vaults import Writer, write
 
 

@@ -11,7 +11,7 @@ import dagster as dg
 from daydream_assets.defs.dreams.launches import Metadata, in_plain_words
 from daydream_assets.defs.dreams.resources import Adapter, Backend, Night, given
 from daydream_assets.defs.dreams.tonight import NightIsOver, Tonight, begin, go_on
-from daydreamd.backends import load_backend
+from daydreamd.backends import Provider, load_backend
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import read_text
 
@@ -30,14 +30,22 @@ def notes(tonight: Tonight) -> Metadata:
 
 
 def pairs(tonight: Tonight) -> Metadata:
-    """The best pairs that no earlier night asked. Calls no model."""
-    from daydreamd.core.answers.stage import estimate
-    from daydreamd.core.night import pick_pairs
+    """The best pairs known so far that no earlier night asked, and what scouting would send. Calls no model."""
+    from daydreamd.core.night import forecast, pick_pairs
 
     provider = load_backend(tonight.options.backend)
-    units = pick_pairs(tonight.run, tonight.options, provider)
-    cost = estimate(units, tonight.options, provider)
-    return {"pairs": len(units), "estimated_cost_usd": cost, "sent_to": provider.destination} | _chosen_pairs(tonight)
+    pick_pairs(tonight.run, tonight.options, provider)
+    to_send = forecast(tonight.corpus, tonight.options, provider)
+    return _chosen_pairs(tonight, provider) | (to_send._asdict() if to_send else {})
+
+
+def scouting(tonight: Tonight) -> Metadata:
+    """The pairs to ask, once a model has read the notes' gists. Each note that has no gist yet is sent for one."""
+    from daydreamd.core.night import scout
+
+    scout(tonight.run, tonight.options, provider := load_backend(tonight.options.backend))
+    facts = tonight.run.metadata
+    return _chosen_pairs(tonight, provider) | dict(facts.get("scouting", {}), cost_usd=facts.get("cost_usd", 0.0))
 
 
 def connections(tonight: Tonight) -> Metadata:
@@ -60,7 +68,7 @@ def morning(tonight: Tonight) -> Metadata:
     return {"morning": dg.MetadataValue.md(read_text(written)), "path": dg.MetadataValue.path(written)}
 
 
-STAGES: list[Stage] = [notes, pairs, connections, morning]
+STAGES: list[Stage] = [notes, pairs, scouting, connections, morning]
 
 
 def night_assets(nights: dg.MultiPartitionsDefinition) -> Sequence[dg.AssetsDefinition]:
@@ -78,7 +86,7 @@ def _asset(stage: Stage, nights: dg.MultiPartitionsDefinition) -> dg.AssetsDefin
     @dg.asset(
         name=stage.__name__,
         description=stage.__doc__,
-        deps=earlier[-1:],
+        deps=earlier[-2:] if stage is connections else earlier[-1:],  # in order, even if `scouting` is left out
         partitions_def=nights,
         group_name="daydreamd",
         output_required=False,
@@ -97,12 +105,16 @@ def _asset(stage: Stage, nights: dg.MultiPartitionsDefinition) -> dg.AssetsDefin
     return asset
 
 
-def _chosen_pairs(tonight: Tonight) -> Metadata:
+def _chosen_pairs(tonight: Tonight, provider: Provider) -> Metadata:
+    from daydreamd.core.answers.stage import estimate
     from daydreamd.core.night import pair_rows
     from daydreamd.core.state.snapshot import frozen_sources
 
-    rows = pair_rows(tonight.run.units(), frozen_sources(tonight.run).values())
-    return {} if tonight.anonymous else {"chosen_pairs": _table(rows, "rank", "score", "note_a", "note_b")}
+    rows = pair_rows(units := tonight.run.units(), frozen_sources(tonight.run).values())
+    cost = estimate(units, tonight.options, provider)
+    counts = {"pairs": len(units), "estimated_cost_usd": cost, "sent_to": provider.destination}
+    listed = _table(rows, "rank", "score", "note_a", "note_b", "pairing", "why")
+    return counts if tonight.anonymous else counts | {"chosen_pairs": listed}
 
 
 def _table(rows: Sequence[Metadata], *columns: str) -> dg.TableMetadataValue:

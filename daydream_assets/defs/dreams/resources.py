@@ -1,7 +1,7 @@
 """Options in the Launchpad. Whatever is left unset comes from the vault's settings, or the experiment's config."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_origin
 
 import dagster as dg
 from pydantic import BaseModel, Field, create_model
@@ -29,7 +29,8 @@ def _overrides(resource: str, options: type[BaseModel] = Dream) -> Any:
     for field, option in FIELDS[resource].items():
         if not (declared := options.model_fields.get(option)):
             continue
-        kind: Any = str if declared.annotation in (Path, UserPath | None) else declared.annotation
+        is_text = declared.annotation in (Path, UserPath | None) or get_origin(declared.annotation) is Literal
+        kind: Any = str if is_text else declared.annotation
         fields[field] = (kind | None, Field(None, description=declared.description))
     return create_model(f"{resource.title()}Overrides", __base__=dg.ConfigurableResource, **fields)
 

@@ -15,7 +15,7 @@ _VERDICTS_SHOWN = 30
 def critic_prompt(unit: Unit, answer: Answer, verdicts: Sequence[Verdict]) -> str:
     if not unit.note_b:
         return prompts.fill("critic_single", note_a=unit.text_a, proposal=answer.proposal)
-    earlier = "\n".join(map(_line, verdicts[-_VERDICTS_SHOWN:])) or "None yet."
+    earlier = "\n".join(verdict_lines(verdicts)) or "None yet."
     name = "dream_critic" if unit.is_dream else "critic"
     return prompts.fill(name, note_a=unit.text_a, note_b=unit.text_b, proposal=answer.proposal, verdicts=earlier)
 
@@ -29,5 +29,6 @@ def read_verdict(reply: str) -> tuple[bool, str]:
     return True, "ok" if verdict == "keep" else UNJUDGED
 
 
-def _line(verdict: Verdict) -> str:
-    return f"- {' and '.join(verdict.ticks)}: {verdict.connection}"
+def verdict_lines(verdicts: Sequence[Verdict]) -> list[str]:
+    """The latest, as a model is shown them."""
+    return [f"- {' and '.join(verdict.ticks)}: {verdict.connection}" for verdict in verdicts[-_VERDICTS_SHOWN:]]

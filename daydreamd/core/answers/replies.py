@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from daydreamd.backends import BackendError, BudgetSpent, Caller, Completion, CutOff, Fatal, Provider, Transient
-from daydreamd.backends.base import Schema
+from daydreamd.backends.base import Request, Schema
 from daydreamd.common import prompts
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import digest
@@ -47,6 +47,10 @@ class Calls:
             return Reply("", [self._log(unit_id, role, used)] if used else [], failure)
         return Reply(completion.text, [self._log(unit_id, role, completion)])
 
+    def send(self, unit_id: str, role: str, request: Request) -> Reply:
+        limit = request.max_output_tokens
+        return self.ask(unit_id, role, request.model, request.prompt, schema=request.schema, max_output_tokens=limit)
+
     @property
     def responses(self) -> list[dict[str, Any]]:
         return sorted(self._responses, key=lambda response: response["unit_id"])
@@ -70,8 +74,12 @@ class Calls:
 
 
 def price(provider: Provider, prompts_and_models: Iterable[tuple[str, str]]) -> float | None:
+    return total_price(provider.estimate(prompt, model) for prompt, model in prompts_and_models)
+
+
+def total_price(prices: Iterable[float | None]) -> float | None:
     """None when any price is unknown."""
-    prices = [provider.estimate(prompt, model) for prompt, model in prompts_and_models]
+    prices = list(prices)
     return None if None in prices else round(sum(filter(None, prices), 0.0), 6)
 
 

@@ -50,6 +50,10 @@ def summary(outcomes: Sequence[Outcome], cost_usd: float) -> str:
     return f"Pairs: {pairs}. Models: {models}. Cost: ${cost_usd:.2f}{unknown}."
 
 
+def scouting_faults(run: Row) -> list[str]:
+    return [f"While scouting: {fault}" for fault in run.get("scouting", {}).get("faults", [])[:3]]
+
+
 @dataclass
 class Morning:
     metadata: Row
@@ -71,6 +75,9 @@ class Morning:
         if run["backend"] == "fake":
             yield f"**{CANNED}**"
         yield f"{run['n_docs']} notes. {escaped(summary(self.outcomes, run['cost_usd']))}"
+        if sent := run.get("scouting", {}).get("new_gists"):
+            yield f"{sent} notes were sent for gists. Every note that is not held back goes to the provider once."
+        yield from [] if self.anonymous else map(escaped, scouting_faults(run))
         for reason, why in sorted({(outcome.reason, outcome.detail) for outcome in self._having("unasked")}):
             stopped = "Stopped early." if self.anonymous else f"Stopped early. {escaped(why)}"
             yield why if reason == WITHDRAWN else stopped
@@ -110,6 +117,8 @@ class Morning:
         yield f"{heading} {escaped(answer.connection)}\n<!-- dream: {dream} | status: {outcome.status} -->"
         yield reasoning(answer)
         yield from self._quotes(outcome, answer)
+        if (why := self.units[outcome.unit_id].reason) and not self.anonymous:
+            yield f"**Why this pair.** {escaped(why)}"
         reason = _REASONS.get(outcome.reason, f"the critic found it {outcome.reason}")
         score = self.units[outcome.unit_id].score
         yield f"Sources: {self._sources(outcome)} · score {score:.2f} · {reason}{self._detail(outcome)}"

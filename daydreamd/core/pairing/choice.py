@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 from daydreamd.core.ingest.documents import Doc
+from daydreamd.core.pairing.pairs import Asked, Pair
 from daydreamd.core.pairing.passages import sentences
-from daydreamd.core.pairing.ranking import Pair
 from daydreamd.core.pairing.terms import terms
 from daydreamd.core.records import Question, Unit
 
@@ -14,16 +14,19 @@ MAX_CHARACTERS = 6000
 GAP = "[…]"
 
 
-def choose(ranked: Iterable[Pair], n: int, asked: Collection[tuple[str, str]] = ()) -> list[Unit]:
-    """The best pairs, with no note in more than a tenth of them, or three."""
+def choose(ranked: Iterable[Pair], n: int, asked: Asked = (), aimed: Collection[str] = ()) -> list[Unit]:
+    """The first pairs, with no note but those aimed at in more than a tenth of them, or three."""
     pairs: list[Pair] = []
     rest = iter(ranked)
     while True:
-        most = max(3, n // 10)
-        units = list(islice(_spread(_remembered(pairs, rest), most, asked), n))
-        if max(3, len(units) // 10) == most:
-            return units
-        n = len(units)  # a night that falls short has a smaller tenth
+        chosen = list(islice(spread(_remembered(pairs, rest), most_uses(n), asked, aimed), n))
+        if most_uses(len(chosen)) == most_uses(n):
+            return [_unit(number, *each) for number, each in enumerate(chosen, 1)]
+        n = len(chosen)  # a night that falls short has a smaller tenth
+
+
+def most_uses(pairs: int) -> int:
+    return max(3, pairs // 10)
 
 
 def _remembered(seen: list[Pair], rest: Iterator[Pair]) -> Iterator[Pair]:
@@ -33,15 +36,19 @@ def _remembered(seen: list[Pair], rest: Iterator[Pair]) -> Iterator[Pair]:
         yield pair
 
 
-def _spread(ranked: Iterable[Pair], most: int, asked: Collection[tuple[str, str]]) -> Iterator[Unit]:
-    uses = Counter[str]()
+def spread(ranked: Iterable[Pair], most: int, asked: Asked, aimed: Collection[str]) -> Iterator[tuple[Pair, Question]]:
+    """Each pair once, less those asked before and those with a note that has been used `most` times."""
+    uses, seen = Counter[str](), set()
     for pair in ranked:
-        if max(uses[pair.a.id], uses[pair.b.id]) < most:
-            question = about(pair.a, pair.b, pair.score)
-            unit = Unit(unit_id=f"dream-{uses.total() // 2 + 1:04}", arm="ranked", **question.model_dump())
-            if unit.texts not in asked:
-                uses.update([pair.a.id, pair.b.id])
-                yield unit
+        if pair.ids not in seen and max(uses[pair.a.id], uses[pair.b.id]) < most:
+            seen.add(pair.ids)
+            if (question := about(pair.a, pair.b, pair.score)).texts not in asked:
+                uses.update(pair.ids.difference(aimed))
+                yield pair, question
+
+
+def _unit(number: int, pair: Pair, question: Question) -> Unit:
+    return Unit(unit_id=f"dream-{number:04}", arm=pair.pairing, **question.model_dump() | {"reason": pair.reason})
 
 
 def about(a: Doc, b: Doc, score: float = 0) -> Question:

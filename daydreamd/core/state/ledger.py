@@ -59,6 +59,9 @@ class Ledger:
         """Oldest first."""
         return [row[0] for row in self._rows("SELECT run FROM nights WHERE vault = ? ORDER BY rowid")]
 
+    def mornings(self) -> int:
+        return int(self._rows("SELECT count(morning) FROM nights WHERE vault = ?")[0][0])
+
     def night(self, date: str, name: str) -> RunFolder | None:
         rows = self._rows("SELECT run FROM nights WHERE vault = ? AND date = ? AND name = ? ORDER BY rowid", date, name)
         return RunFolder.of_night(rows[-1][0]) if rows else None

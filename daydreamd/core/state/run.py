@@ -191,4 +191,5 @@ def _new_folder(parent: Path, name: str) -> Path:
 def _shareable(data: Any) -> Any:
     if isinstance(data, list):
         return [_shareable(row) for row in data]
-    return {key: _shareable(value) if key == "docs" else value for key, value in data.items() if key in _SHAREABLE}
+    keys = _SHAREABLE - {"reason"} if "text_a" in data else _SHAREABLE  # a pair's reason speaks of its notes
+    return {key: _shareable(value) if key == "docs" else value for key, value in data.items() if key in keys}

@@ -7,7 +7,7 @@ import yaml
 from daydream_assets.defs.dreams import dream_definitions
 from daydream_assets.defs.settings import load_settings
 
-WORK = {"path": "vault", "backend": "openrouter", "model": "m", "embedder": "none", "n": 3, "concurrency": 1}
+WORK = {"path": "vault", "backend": "openrouter", "model": "m", "pairing": "local", "n": 3, "concurrency": 1}
 
 
 def day(offset=0):

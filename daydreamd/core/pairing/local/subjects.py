@@ -12,7 +12,7 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.exceptions import ConvergenceWarning
 
 from daydreamd.core.pairing.embedding import Vectors, unit_rows
-from daydreamd.core.pairing.terms import counted, stems, tf_idf
+from daydreamd.core.pairing.terms import counted, tf_idf
 
 Indices = NDArray[np.intp]
 
@@ -54,12 +54,12 @@ class Subjects:
         return float(np.clip(2 * (within - outside), 0, 1))
 
 
-def cluster(texts: Sequence[str], vectors: Vectors | None, seed: int) -> Vectors:
+def cluster(stemmed: Sequence[Sequence[str]], vectors: Vectors | None, seed: int) -> Vectors:
     """Rows whose product is the share of clusterings that agree on two notes. Too few notes give no columns."""
-    if len(texts) < _FEWEST_TO_CLUSTER:
-        return no_clusters(len(texts))
-    subjects = min(round(0.8 * len(texts) ** 0.5), _MOST_SUBJECTS)
-    wording = tf_idf(counted(map(stems, texts)))
+    if len(stemmed) < _FEWEST_TO_CLUSTER:
+        return no_clusters(len(stemmed))
+    subjects = min(round(0.8 * len(stemmed) ** 0.5), _MOST_SUBJECTS)
+    wording = tf_idf(counted(stemmed))
     weights = _weights(wording, seed)
     points = _main_directions(wording, vectors, weights, subjects, seed)
     columns = []

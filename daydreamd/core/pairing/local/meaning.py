@@ -7,8 +7,8 @@ import numpy as np
 
 from daydreamd.common.progress import Progress
 from daydreamd.core.pairing.embedding import Embedder, Vectors, embed_cached, unit_rows
+from daydreamd.core.pairing.local.subjects import Indices
 from daydreamd.core.pairing.passages import passages
-from daydreamd.core.pairing.subjects import Indices
 
 _BEST_MATCHES = 3
 

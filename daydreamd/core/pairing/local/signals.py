@@ -4,7 +4,9 @@ Notes are compared a block at a time and only a shortlist is kept, so memory gro
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -12,16 +14,18 @@ from scipy.sparse import csr_matrix
 from daydreamd.common.progress import Progress
 from daydreamd.core.ingest.documents import Doc
 from daydreamd.core.pairing.embedding import Embedder, Vectors, unit_rows
-from daydreamd.core.pairing.meaning import Meaning
-from daydreamd.core.pairing.scores import Shortlist, Usual, discounted, popularity, standard, strangers
-from daydreamd.core.pairing.subjects import Indices, Subjects, cluster, no_clusters
-from daydreamd.core.pairing.terms import counted, rare_specifics, terms, tf_idf
+from daydreamd.core.pairing.local.meaning import Meaning
+from daydreamd.core.pairing.local.scores import Baseline, Shortlist, discounted, popularity, standard, strangers
+from daydreamd.core.pairing.local.specifics import Specifics
+from daydreamd.core.pairing.local.subjects import Indices, Subjects, cluster, no_clusters
+from daydreamd.core.pairing.terms import counted, rarest_shared_words, stems, tf_idf, with_phrases
 
 _BLOCK_CELLS = 2_000_000
 _SHORTLIST_PAIRS = 100_000
 _FEWEST_PARTNERS = 16
 _BACKGROUND_NOTES = 64
 _REPEAT_OVERLAP = 0.5
+_MOST_NAMED = 5
 _WORDING_CEILING = 0.35  # past this, more shared wording means a copy, not a better lead
 
 
@@ -31,37 +35,42 @@ class Signals:
         docs: Sequence[Doc],
         texts: Sequence[str],
         embedder: Embedder | None,
-        across_groups: bool,
         seed: int,
         progress: Progress,
+        *,
+        by_folder_alone: bool,
     ) -> None:
-        self._size, self._seed, self._progress, self._across_groups = len(docs), seed, progress, across_groups
-        self._wording = tf_idf(counted(map(terms, texts)))
-        self._specifics = rare_specifics(texts)
+        self._texts, self._size, self._seed, self._progress = texts, len(docs), seed, progress
+        stemmed = list(map(stems, texts))
+        self._notes_with = Counter(chain.from_iterable(map(set, stemmed)))
+        self._wording = tf_idf(counted(map(with_phrases, stemmed)))
+        self._specifics = Specifics(texts)
         self._meaning = Meaning(texts, embedder, progress) if embedder else None
-        self._groups = np.unique([doc.group or "" for doc in docs], return_inverse=True)[1]
         vectors = self._meaning.note_vectors() if self._meaning else None
-        memberships = no_clusters(len(docs)) if across_groups else cluster(texts, vectors, seed)
+        memberships = no_clusters(len(docs)) if by_folder_alone else cluster(stemmed, vectors, seed)
         self._subjects = Subjects(memberships, [doc.group for doc in docs])
-        self._usual_wording = Usual(len(docs))
-        self._gist = no_clusters(len(docs))
+        self._wording_baseline = Baseline(len(docs))
+        self._residual = no_clusters(len(docs))
         if self._meaning and vectors is not None:
             self._meaning.subtract(np.vstack([self._subject_of(rows, vectors) for rows in self._blocks()]))
-            self._gist = unit_rows(self._meaning.note_vectors())
+            self._residual = unit_rows(self._meaning.note_vectors())
 
-    def shortlist(self, barred: dict[int, list[int]]) -> Shortlist:
-        """Each note's most promising partners, by the signals that are cheap over all pairs."""
-        transposed = self._wording.T.tocsr(), self._specifics.T.tocsr()
+    def shortlist(self, barred: Sequence[set[int]], divisions: Sequence[Indices]) -> Shortlist:
+        """Each note's most promising partners, by the signals that are cheap over all pairs.
+
+        A division gives each note a side, and a pair has to cross every one.
+        """
+        transposed = self._wording.T.tocsr(), self._specifics.rows.T.tocsr()
         blocks = []
         for rows in self._blocks():
-            blocks.append(self._shortlist_block(rows, barred, *transposed))
+            blocks.append(self._shortlist_block(rows, barred, divisions, *transposed))
             self._progress("Ranking", int(rows[-1]) + 1, self._size)
         found = Shortlist(*map(np.concatenate, zip(*blocks, strict=True)))
         first = np.unique(found.a * self._size + found.b, return_index=True)[1]
         return Shortlist._make(column[first] for column in found)
 
     def score(self, pairs: Shortlist) -> Vectors:
-        alike = np.mean([self._usual_wording.surprise(side, pairs.wording) for side in (pairs.a, pairs.b)], axis=0)
+        alike = np.mean([self._wording_baseline.surprise(side, pairs.wording) for side in (pairs.a, pairs.b)], axis=0)
         if self._meaning and len(pairs.a):
             alike = (alike + self._echo(self._meaning, pairs)) / 2
         scores = discounted(self._with_specifics(alike, pairs.specifics), pairs.closeness)
@@ -74,6 +83,14 @@ class Signals:
         ends = self._wording.indptr
         ours, theirs = (self._wording.indices[ends[row] : ends[row + 1]] for row in (a, b))
         return len(np.intersect1d(ours, theirs, assume_unique=True)) > _REPEAT_OVERLAP * min(len(ours), len(theirs))
+
+    def in_common(self, a: int, b: int) -> str:
+        """Why the two are a pair, in a sentence."""
+        if specifics := self._specifics.shared(a, b):
+            return f"Both mention {', '.join(specifics[:_MOST_NAMED])}, which few other notes do."
+        if shared := rarest_shared_words(self._texts[a], self._texts[b], self._notes_with):
+            return f"Both use the words {', '.join(shared[:_MOST_NAMED])}."
+        return "They have no words in common."
 
     def _with_specifics(self, alike: Vectors, specifics: Vectors) -> Vectors:
         """A specific is a lead by itself. Its worth grows with the vault, as the best chance resemblance does."""
@@ -91,18 +108,23 @@ class Signals:
         return means
 
     def _shortlist_block(
-        self, rows: Indices, barred: dict[int, list[int]], all_wording: csr_matrix, all_specifics: csr_matrix
+        self,
+        rows: Indices,
+        barred: Sequence[set[int]],
+        divisions: Sequence[Indices],
+        all_wording: csr_matrix,
+        all_specifics: csr_matrix,
     ) -> Shortlist:
         wording = np.minimum((self._wording[rows] @ all_wording).toarray(), _WORDING_CEILING)
-        specifics = (self._specifics[rows] @ all_specifics).toarray()
+        specifics = (self._specifics.rows[rows] @ all_specifics).toarray()
         closeness = self._subjects.closeness(rows)
-        self._usual_wording.learn(rows, wording, strangers(rows, np.arange(self._size), closeness))
-        alike = (2 * standard(wording) + standard(self._gist[rows] @ self._gist.T)) / 3
+        self._wording_baseline.learn(rows, wording, strangers(rows, np.arange(self._size), closeness))
+        alike = (2 * standard(wording) + standard(self._residual[rows] @ self._residual.T)) / 3
         promise = discounted(self._with_specifics(alike, specifics), closeness)
         for scores, row in zip(promise, rows, strict=True):
-            scores[barred[row]] = -np.inf
-        if self._across_groups:
-            promise[self._groups[rows, None] == self._groups] = -np.inf
+            scores[[row, *barred[row]]] = -np.inf
+        for sides in divisions:
+            promise[sides[rows, None] == sides] = -np.inf
         cells = _best_cells(promise, max(_FEWEST_PARTNERS, _SHORTLIST_PAIRS // self._size))
         a, b = np.sort([rows[cells[0]], cells[1]], axis=0)
         return Shortlist(a, b, wording[cells], specifics[cells], closeness[cells])
@@ -113,16 +135,16 @@ class Signals:
         order = np.argsort(notes, kind="stable")
         for cells in np.split(order, np.flatnonzero(np.diff(notes[order])) + 1):
             echoes[cells] = meaning.echo(notes[cells[0]], *meaning.stack(partners[cells]))
-        both_ways: Vectors = self._usual_echo(meaning).surprise(notes, echoes).reshape(2, -1).mean(axis=0)
+        both_ways: Vectors = self._echo_baseline(meaning).surprise(notes, echoes).reshape(2, -1).mean(axis=0)
         return both_ways
 
-    def _usual_echo(self, meaning: Meaning) -> Usual:
+    def _echo_baseline(self, meaning: Meaning) -> Baseline:
         sample = np.random.default_rng(self._seed).permutation(self._size)[:_BACKGROUND_NOTES]
-        background, usual = meaning.stack(sample), Usual(self._size)
+        background, baseline = meaning.stack(sample), Baseline(self._size)
         for rows in self._blocks():
             echoes = np.array([meaning.echo(row, *background) for row in rows])
-            usual.learn(rows, echoes, strangers(rows, sample, self._subjects.closeness(rows)[:, sample]))
-        return usual
+            baseline.learn(rows, echoes, strangers(rows, sample, self._subjects.closeness(rows)[:, sample]))
+        return baseline
 
 
 def _best_cells(scores: Vectors, per_row: int) -> tuple[Indices, Indices]:

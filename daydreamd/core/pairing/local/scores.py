@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from daydreamd.core.pairing.embedding import Vectors
-from daydreamd.core.pairing.subjects import Indices
+from daydreamd.core.pairing.local.subjects import Indices
 
 _RUNNERS_UP = 6
 
@@ -20,7 +20,7 @@ class Shortlist(NamedTuple):
     closeness: Vectors
 
 
-class Usual:
+class Baseline:
     """What each note scores against notes on other subjects."""
 
     def __init__(self, notes: int) -> None:
