@@ -188,7 +188,7 @@ def _scouting(run: RunFolder, options: Dream, provider: Provider, progress: Prog
     with night_calls(run, options, provider, GIST_SHARE) as gisting:
         faults = planner.write_gists(gisting, progress)
     with night_calls(run, options, provider, SCOUTING_SHARE) as reading:
-        faults += planner.scout(reading, verdict_lines(verdicts)[::-1], progress)
+        faults += planner.read_gists(reading, verdict_lines(verdicts)[::-1], progress)
     run.add_rows("responses.jsonl", [*gisting.responses, *reading.responses])
     gists = len(planner.gists.of(corpus))
     return {

@@ -3,7 +3,7 @@
 import inspect
 import runpy
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -19,6 +19,7 @@ from daydreamd.core.records import Question, Unit
 from daydreamd.eval.gold import Gold
 
 Chooser = Callable[..., Iterable[Question]]
+Scouting = Callable[[int], Sequence[Question]]  # up to this many of the scout's pairs
 
 ARMS = {
     "S0": "daydreamd.experiments.built_in:oracle",
@@ -29,8 +30,9 @@ ARMS = {
     "B6": "daydreamd.experiments.built_in:anchored",
     "B7": "daydreamd.experiments.built_in:across_domains",
     "ranked": "daydreamd.experiments.built_in:ranked",
+    "scout": "daydreamd.experiments.built_in:scouted",
 }
-_ON_OFFER = ("corpus", "deck", "embedder", "gold", "random", "seed")
+_ON_OFFER = ("corpus", "deck", "embedder", "gold", "random", "scout", "seed")
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from daydreamd.core.pairing.embedding import Embedder
 from daydreamd.core.pairing.local.ranking import rank
 from daydreamd.core.records import BANDS, Band, Question, SinglePrompt
 from daydreamd.eval.gold import Gold
+from daydreamd.experiments.arms import Scouting
 from daydreamd.experiments.deck import Deck
 
 _ANCHOR_SHARE = 0.2
@@ -22,8 +23,13 @@ _ATTEMPTS_PER_UNIT = 50
 
 
 def ranked(corpus: Corpus, embedder: Embedder | None, seed: int, *, n: PositiveInt = 100) -> Sequence[Question]:
-    """What `dream` would ask on its first night."""
+    """What `dream --pairing local` would ask on its first night."""
     return choose(rank(corpus, embedder, seed=seed), n)
+
+
+def scouted(scout: Scouting, *, n: PositiveInt = 50) -> Sequence[Question]:
+    """The pairs that the scout names on a first night."""
+    return scout(n)
 
 
 def oracle(

@@ -8,14 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from daydreamd.common.errors import DaydreamError
+from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.pairing.cards import Card, card_vectors, in_content_order, model_cards, sentence_cards
-from daydreamd.core.records import BANDS
+from daydreamd.core.records import BANDS, Unit
 from daydreamd.core.state.run import Row
 from daydreamd.core.state.snapshot import frozen_corpus
 from daydreamd.eval.gold import Gold, frozen_gold
 from daydreamd.experiments.bench import Bench
 from daydreamd.experiments.config import SENTENCES
 from daydreamd.experiments.deck import Deck
+from daydreamd.experiments.scouting import scouted
 
 _VECTORS = "embeddings.npy"
 
@@ -42,11 +44,18 @@ def sample(bench: Bench) -> Row:
     deck = Deck(run.read("cards.jsonl", Card), np.load(run.private / _VECTORS), corpus)
     if bench.setup.needs_cards and len(deck.claims) < 2:
         raise DaydreamError(f"Fewer than two notes have cards. The replies are in {run.private / 'responses'}.")
-    units = bench.setup.sample(corpus, deck, gold, run.metadata["seed"])
+    units = bench.setup.sample(corpus, deck, gold, run.metadata["seed"], partial(_scouted, bench, corpus))
     bench.write("units", units)
     sizes = Counter(unit.arm for unit in units)
     arms = [{"name": arm.name, "n": sizes[arm.name], "sees_gold": "gold" in arm.needs} for arm in bench.setup.arms]
     return {"n_units": len(units), "arms": arms, "pools": list(_pools(deck, gold)) if gold and deck.cards else []}
+
+
+def _scouted(bench: Bench, corpus: Corpus, n: int) -> list[Unit]:
+    config, run = bench.setup.config, bench.run
+    work = partial(scouted, bench.calls, corpus, config, run.id, run.metadata["seed"])
+    models = {"gists": config.models.gists, "scout": config.models.generator}
+    return bench.ask_each(work, [n], models, ["gists", "scout"])[0]
 
 
 def _pools(deck: Deck, gold: Gold) -> Iterator[Row]:

@@ -41,6 +41,10 @@ class ModelsConfig(Strict):
         return [self.critic] if isinstance(self.critic, str) else list(dict.fromkeys(self.critic))
 
     @property
+    def gists(self) -> str:
+        return self.generator if self.cards == SENTENCES else self.cards
+
+    @property
     def judge(self) -> str:
         return self.match or self.critics[0]
 

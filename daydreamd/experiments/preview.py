@@ -6,19 +6,22 @@ from typing import NamedTuple
 from daydreamd.backends import Provider
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.core.answers.generator import generator_prompt
-from daydreamd.core.answers.replies import price
+from daydreamd.core.answers.replies import price, total_price
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.pairing.cards import card_prompts, card_vectors, in_content_order, sentence_cards
-from daydreamd.core.records import Unit
+from daydreamd.core.records import Question, Unit
 from daydreamd.eval.gold import Gold, bridge_of
 from daydreamd.eval.match import match_prompts
 from daydreamd.eval.reach import reach
 from daydreamd.eval.table import Table
+from daydreamd.experiments.built_in import ranked
 from daydreamd.experiments.config import SENTENCES
 from daydreamd.experiments.deck import Deck
+from daydreamd.experiments.scouting import scouting_cost
 from daydreamd.experiments.setup import Setup
 
 STAND_INS = "The notes' own sentences stand in for cards."
+SCOUT_STAND_IN = "The local ranking stands in for the scout."
 
 
 class Preview(NamedTuple):
@@ -36,7 +39,8 @@ class Preview(NamedTuple):
         model = self.setup.config.models.cards
         carded = self.corpus if self.setup.needs_cards and model != SENTENCES else []
         cards = [(prompt, model) for doc in carded for prompt in card_prompts(doc)]
-        return price(self.provider, [*cards, *self._calls(self.units)])
+        scouting = scouting_cost(self.provider, self.corpus, self.setup.config) if self.setup.needs_scout else 0
+        return total_price([price(self.provider, [*cards, *self._calls(self.units)]), scouting])
 
     def table(self) -> Table:
         curves, rows = reach(self.units) if self.gold else {}, []
@@ -44,7 +48,8 @@ class Preview(NamedTuple):
             units = [unit for unit in self.units if unit.arm == arm.name]
             planted = curves[arm.name][-1] if arm.name in curves else None
             rows.append({"arm": arm.name, "units": len(units), "planted pairs": planted, "cost": self.cost(units)})
-        return Table("preview", "Dry run", rows, STAND_INS if self.setup.needs_cards else "")
+        notes = [STAND_INS] * self.setup.needs_cards + [SCOUT_STAND_IN] * self.setup.needs_scout
+        return Table("preview", "Dry run", rows, " ".join(notes))
 
     def _calls(self, units: Sequence[Unit]) -> Iterator[tuple[str, str]]:
         models, votes = self.setup.config.models, self.setup.config.stats.match_votes
@@ -59,4 +64,8 @@ def preview(
 ) -> Preview:
     cards = [card for doc in in_content_order(corpus) for card in sentence_cards(doc)] if setup.needs_cards else []
     deck = Deck(cards, card_vectors(cards, setup.embedder, progress), corpus)
-    return Preview(setup, corpus, gold, provider, setup.sample(corpus, deck, gold, setup.config.seed))
+
+    def stand_in(n: int) -> Sequence[Question]:
+        return ranked(corpus, setup.embedder, setup.config.seed, n=n)
+
+    return Preview(setup, corpus, gold, provider, setup.sample(corpus, deck, gold, setup.config.seed, stand_in))

@@ -14,7 +14,7 @@ from daydreamd.core.pairing.embedders import load_embedder
 from daydreamd.core.pairing.embedding import Embedder
 from daydreamd.core.records import Unit
 from daydreamd.eval.gold import Gold, read_gold
-from daydreamd.experiments.arms import Arm, load_arm
+from daydreamd.experiments.arms import Arm, Scouting, load_arm
 from daydreamd.experiments.config import SENTENCES, Experiment, ModelsConfig
 from daydreamd.experiments.deck import Deck
 
@@ -30,6 +30,10 @@ class Setup:
     def needs_cards(self) -> bool:
         return any("deck" in arm.needs for arm in self.arms)
 
+    @property
+    def needs_scout(self) -> bool:
+        return any("scout" in arm.needs for arm in self.arms)
+
     def load(self) -> tuple[Corpus, Gold | None]:
         kind, source = self.config.corpus.kind, self._source()
         corpus = load_corpus(kind, source, self.config.corpus.exclude)
@@ -39,8 +43,8 @@ class Setup:
             raise DaydreamError(f"The arm {unable[0]} needs a synth corpus with a gold.json, and {source} is not one.")
         return corpus, gold
 
-    def sample(self, corpus: Corpus, deck: Deck, gold: Gold | None, seed: int) -> list[Unit]:
-        given = {"corpus": corpus, "deck": deck, "embedder": self.embedder}
+    def sample(self, corpus: Corpus, deck: Deck, gold: Gold | None, seed: int, scout: Scouting) -> list[Unit]:
+        given = {"corpus": corpus, "deck": deck, "embedder": self.embedder, "scout": scout}
         return [unit for arm in self.arms for unit in arm.units(seed, gold, **given)]
 
     def _source(self) -> Path:

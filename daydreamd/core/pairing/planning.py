@@ -26,7 +26,6 @@ from daydreamd.core.records import Unit
 EVERY_NOTE_IS_SENT = "Every note that is not held back is sent once. `--pairing local` sends only those that it pairs."
 GIST_SHARE = 0.5  # of a night's budget
 SCOUTING_SHARE = 0.75  # with the gists, so that something is left to ask the pairs with
-_LOCAL_SHARE = 0.2  # of a night's pairs
 _TYPICAL_GIST = "word " * 55
 
 
@@ -54,6 +53,7 @@ class Planner:
     provider: Provider
     asked: Asked
     memory: ScoutMemory
+    local_share: float = 0.2  # of the pairs
 
     @cached_property
     def aim(self) -> Aim:
@@ -71,27 +71,28 @@ class Planner:
     def units(self, progress: Progress = unreported) -> list[Unit]:
         """From what the scout has named so far. Calls no model."""
         options, aimed = self.options, self.aim.note
-        scouted = self._scout.pairs() if options.pairing == "scout" else []
+        scouted = self.scout.pairs() if options.pairing == "scout" else []
         best = islice(spread(scouted, most_uses(options.n), self.asked, aimed), self._wanted)
         embedder = load_embedder(options.embedder)
         local = rank(self.corpus, embedder, seed=options.seed, asked=self.asked, aim=self.aim, progress=progress)
         return choose(chain((pair for pair, _ in best), local, scouted), options.n, self.asked, aimed)
 
-    def write_gists(self, calls: Calls, progress: Progress) -> list[str]:
-        """Gives the faults of the calls that gave nothing, as does `scout`."""
+    def write_gists(self, calls: Calls, progress: Progress = unreported) -> list[str]:
+        """Gives the faults of the calls that gave nothing, as does `read_gists`."""
         batches = self.gists.batches(self.corpus, self.aim, room_in(self.provider, self.gists.model))
         return self.gists.write(calls, batches, self.options.concurrency, progress)
 
-    def scout(self, calls: Calls, verdicts: Sequence[str], progress: Progress) -> list[str]:
+    def read_gists(self, calls: Calls, verdicts: Sequence[str] = (), progress: Progress = unreported) -> list[str]:
         room = room_in(self.provider, self.scout_model)
-        readings = self._scout.readings(self.gists.of(self.corpus), self._wanted, room, verdicts)
-        return self._scout.read(calls, self.scout_model, readings, room, self.options.concurrency, progress)
+        readings = self.scout.readings(self.gists.of(self.corpus), self._wanted, room, verdicts)
+        return self.scout.read(calls, self.scout_model, readings, room, self.options.concurrency, progress)
 
-    def forecast(self) -> Forecast:
-        """Contacts nobody."""
-        known, batches = self.gists.of(self.corpus), list(self._affordable(self.gists.batches(self.corpus, self.aim)))
+    def forecast(self, share: float = GIST_SHARE) -> Forecast:
+        """Contacts nobody. `share` is how much of the budget the gists may take."""
+        known = self.gists.of(self.corpus)
+        batches = list(self._affordable(self.gists.batches(self.corpus, self.aim), share))
         expected = {doc.id: _TYPICAL_GIST for batch in batches for doc in batch.docs}
-        readings = self._scout.readings(known | expected, self._wanted, room := ASSUMED_CONTEXT_TOKENS)
+        readings = self.scout.readings(known | expected, self._wanted, room := ASSUMED_CONTEXT_TOKENS)
         return Forecast(
             notes_without_gist=sum(doc.id not in known for doc in distinct(self.corpus)),
             notes_to_send=len(expected),
@@ -99,8 +100,8 @@ class Planner:
             scout_cost_usd=self._price([reading.request(self.scout_model, room) for reading in readings]),
         )
 
-    def _affordable(self, batches: Sequence[Batch]) -> Iterator[Batch]:
-        dollars_left, calls_left = self.options.budget_usd * GIST_SHARE, self.options.unpriced_calls * GIST_SHARE
+    def _affordable(self, batches: Sequence[Batch], share: float) -> Iterator[Batch]:
+        dollars_left, calls_left = self.options.budget_usd * share, self.options.unpriced_calls * share
         for batch in batches:
             price = self.provider.price(batch.request)
             if (price or 0) > dollars_left or calls_left <= 0:
@@ -112,10 +113,10 @@ class Planner:
         return total_price(map(self.provider.price, requests))
 
     @cached_property
-    def _scout(self) -> Scout:
+    def scout(self) -> Scout:
         return Scout(self.corpus, self.aim, self.asked, self.memory, self.options.seed)
 
     @property
     def _wanted(self) -> int:
         """The local ranking cannot read a question, so it has no share of a night that asks one."""
-        return self.options.n - (0 if self.aim.question else int(self.options.n * _LOCAL_SHARE))
+        return self.options.n - (0 if self.aim.question else int(self.options.n * self.local_share))

@@ -37,7 +37,7 @@ def test_a_dream_is_kept_whole_when_its_run_is_gone(first, vault, home):
     dream = Ledger.of(vault, "openrouter").dreams()[0]
     assert dream.finding.answer.model_dump() == first["answer"]
     assert [source.name for source in dream.finding.sources] == [first["note_a"], first["note_b"]]
-    assert (dream.finding.pairing, dream.night_cost_usd) == ("ranked", 0.06)
+    assert (dream.finding.pairing, dream.night_cost_usd) == ("local", 0.06)
     assert f"# Morning of {dream.date}" in MORNING.read_text()
 
 
