@@ -6,13 +6,21 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", dg.BetaWarning)  # of backfill policies, on every command
     from daydream_assets.defs import dreams
     from daydream_assets.defs.deployment import sites
-    from daydream_assets.defs.reviews import automation, checks, corpus, exports, sensor, sessions
+    from daydream_assets.defs.reviews import automation, checks, corpus, evaluation, exports, sensor, sessions
     from daydream_assets.defs.reviews.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
 
 
 def _review_corpus() -> dg.Definitions:
     return dg.Definitions(
-        assets=[sessions.sync, *automation.STAGES, corpus.corpus, corpus.lineage, exports.export, exports.report],
+        assets=[
+            sessions.sync,
+            *automation.STAGES,
+            corpus.corpus,
+            corpus.lineage,
+            exports.export,
+            evaluation.evaluation,
+            exports.report,
+        ],
         asset_checks=dg.load_asset_checks_from_modules([checks]),
         jobs=[automation.refresh, automation.sessions],
         sensors=[sensor.new_runs_and_labels],

@@ -9,6 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 NO_JUDGE = "none"
 
 
+def backend_or_none(backend: str | None) -> str | None:
+    return None if (backend or "").strip().lower() in ("", NO_JUDGE, "null", "off") else backend
+
+
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -60,10 +64,7 @@ class JudgeOptions(Options):
     judge_model: str | None = Field(None, description="The judge's model. Default: the backend's small one.")
     judge_budget_usd: float = Field(5.0, ge=0, description="The most that one harvest may spend on the judge.")
 
-    @field_validator("judge")
-    @classmethod
-    def _none_in_words(cls, judge: str | None) -> str | None:
-        return None if (judge or "").strip().lower() in ("", NO_JUDGE, "null", "off") else judge
+    _none_in_words = field_validator("judge")(backend_or_none)
 
 
 def absolute(path: str) -> Path:

@@ -5,7 +5,7 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from daydream_assets.cli import build, demo, explain, harvest, label, mine, reviewers, ui, verify
+from daydream_assets.cli import build, demo, evaluate, explain, harvest, label, mine, reviewers, ui, verify
 from daydream_assets.cli.common import BAD_USAGE, FAILED, INTERRUPTED, usage_problem
 from daydream_assets.errors import DaydreamError
 from daydreamd.common.terminal import say
@@ -32,6 +32,7 @@ for command in (
     build.build,
     explain.explain,
     build.export,
+    evaluate.evaluate,
     build.report,
     verify.verify,
 ):

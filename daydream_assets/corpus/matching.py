@@ -5,7 +5,8 @@ from functools import lru_cache
 from math import sqrt
 from typing import Protocol
 
-SAME_PROBLEM = 0.2  # the least similarity
+VERSION = 1  # raise it when any match may change, so that evaluations from before are not compared with later ones
+SAME_PROBLEM = 0.3  # the least similarity; docs/evaluation.md has the measurement
 SAME_PLACE_LINES = 3
 ELSEWHERE_LINES = 30
 WHOLE_FILE = 0.6  # the nearness of a finding with no line to anything in its file
@@ -46,11 +47,11 @@ def same_problem(a: Placed, b: Placed) -> bool:
 
 def similarity(a: Placed, b: Placed) -> float:
     """From 0 to 1. It is a product, so the right words in the wrong place score 0, as does the reverse."""
-    nearness = _nearness(a, b)
-    return nearness and nearness * _likeness(_terms(_text(a)), _terms(_text(b)))
+    near = nearness(a, b)
+    return near and near * _likeness(_text(a), _text(b))
 
 
-def _nearness(a: Placed, b: Placed) -> float:
+def nearness(a: Placed, b: Placed) -> float:
     if a.path != b.path:
         return 0.0
     if a.line is None or b.line is None:
@@ -58,8 +59,11 @@ def _nearness(a: Placed, b: Placed) -> float:
     return min(1.0, max(0.0, (ELSEWHERE_LINES - abs(a.line - b.line)) / (ELSEWHERE_LINES - SAME_PLACE_LINES)))
 
 
-def _likeness(ours: frozenset[str], theirs: frozenset[str]) -> float:
-    """The cosine, so that a comment gains nothing by mentioning everything."""
+def _likeness(one: str, other: str) -> float:
+    """The cosine of their terms, so that a comment gains nothing by mentioning everything."""
+    if one.split() == other.split() != []:  # "Why not?" has no terms, and is still itself
+        return 1.0
+    ours, theirs = _terms(one), _terms(other)
     shared = len(ours & theirs)
     enough = shared >= FEWEST_SHARED_TERMS or (shared and ours == theirs)
     return shared / sqrt(len(ours) * len(theirs)) if enough else 0.0

@@ -9,14 +9,15 @@ from pydantic import Field
 
 from daydream_assets.corpus.options import BuildOptions, ExportOptions, ReportOptions
 from daydream_assets.defs.vaults import Vaults, placed
+from daydream_assets.evaluation.options import EvaluateOptions
 from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, Options
 from daydreamd.common.config_files import read_yaml, validated
 
 T = TypeVar("T", bound=Options)
 FILE, VARIABLE = "settings.yaml", "DAYDREAM_SETTINGS"
-PATHS = ("archive_dir", "cache_dir", "github_recording", "repo_clone_root", "out", "from_lineage")
+PATHS = ("archive_dir", "cache_dir", "github_recording", "repo_clone_root", "out", "from_lineage", "answers", "against")
 # An option that a launch gives takes the place of the one that it conflicts with.
-RIVALS = {"label": "include_all_labels", "include_all_labels": "label"}
+RIVALS = {"label": "include_all_labels", "include_all_labels": "label", "backend": "answers", "answers": "backend"}
 
 
 class Settings(Options):
@@ -29,6 +30,7 @@ class Settings(Options):
     build: BuildOptions = Field(BuildOptions(), description="The corpus. Automatic runs build only if this has `out`.")
     export: ExportOptions = Field(ExportOptions(), description="The datasets. By default they go beside the corpus.")
     report: ReportOptions = Field(ReportOptions(), description="The report. By default it goes beside the corpus.")
+    evaluate: EvaluateOptions = Field(EvaluateOptions(), description="The reviewer that `evaluation` scores, if any.")
     vaults: Vaults = Field({}, description="The folders of notes that are dreamed over each night, by name.")
     site: str | None = Field(
         None,

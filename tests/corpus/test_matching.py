@@ -40,6 +40,11 @@ def test_a_match_needs_both_the_place_and_the_words(other, same):
     assert 0 <= similarity(INJECTION, other) == similarity(other, INJECTION) <= 1
 
 
+def test_a_comment_of_common_words_matches_only_itself():
+    assert similarity(Said("Why not?"), Said("Why  not?\n")) == 1
+    assert similarity(Said("Why not?"), Said("Why this?")) == similarity(Said(""), Said("")) == 0
+
+
 def test_similarity_falls_with_distance():
     scores = [similarity(INJECTION, INJECTION._replace(line=line)) for line in (40, 43, 50, 60, 70)]
     assert scores[0] == scores[1] == 1 > scores[2] > scores[3] > scores[4] == 0

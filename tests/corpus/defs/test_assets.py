@@ -56,6 +56,7 @@ def test_the_graph():
         "corpus": (["sync", "training_record"], False),
         "lineage": (["corpus"], False),
         "export": (["sync", "training_record"], False),
+        "evaluation": (["export"], False),
         "report": (["sync", "training_record"], False),
     }
     assert all(node.description for node in graph.asset_nodes)

@@ -1,0 +1,1 @@
+"""A reviewer's answers against an export: the figures of an evaluation, and a reward to train on."""

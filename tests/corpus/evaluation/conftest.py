@@ -1,0 +1,24 @@
+import pytest
+
+from tests.corpus.defs.conftest import home, instance
+from tests.corpus.evaluation.reviews import write_export
+from tests.dreams.conftest import chat, server
+
+__all__ = ["home", "instance", "server"]
+
+
+@pytest.fixture
+def export(team):
+    return write_export(team.root / "export")
+
+
+@pytest.fixture
+def provider(server):
+    """`replies` gives text, or a whole reply, for a prompt. Each call costs a cent."""
+
+    def respond(request):
+        reply = server.replies(request.body["messages"][0]["content"])
+        return chat(reply) if isinstance(reply, str) else reply
+
+    server.respond = respond
+    return server
