@@ -22,6 +22,7 @@ PROMPTS = {
     ("critic", 1): "1e09d70c536b64f0",
     ("judge", 1): "552f62600b67fb3f",
     ("judge_change", 1): "87a315b90c834b89",
+    ("judge_match", 1): "3d4e73529f6682e1",
     ("generate", 1): "89182e09877342c7",
     ("cards", 1): "8b426eb0d0d7b674",
     ("critic_single", 1): "87694c87f5f5689f",
