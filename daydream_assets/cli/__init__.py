@@ -15,6 +15,9 @@ NOT_THE_REVIEWER = (
     "corpus, demo and ui. To have both, install the reviewer apart and run this one as `python -m daydream_assets`."
 )
 
+# githubkit's libraries import these if they can, for features that we never use. That is a tenth of a harvest's CPU.
+UNUSED_MODULES = ("redis", "httpx._main")
+
 app = App(
     name="daydream",
     help="Turn archived Daydream code reviews into training corpora.",
@@ -60,6 +63,8 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     gc.set_threshold(100_000)  # the stages make many objects and few cycles
+    if sys.argv[1:2] == ["corpus"]:
+        sys.modules.update(dict.fromkeys(UNUSED_MODULES))  # type: ignore[arg-type]
     status = run(sys.argv[1:])
     gc.freeze()  # or the exit walks them all once more
     sys.exit(status)

@@ -13,7 +13,7 @@ from daydream_assets.reviewers import ParsedComment, parse_comment, reviewer_nam
 EVIDENCE_VERSION = 2  # raise it with any change to what is gathered, so that cached evidence is gathered again
 DAYDREAM = "daydream"
 FINGERPRINT = re.compile(r"<!-- daydream-finding: ([0-9a-f]{64}) -->")
-_parsed = lru_cache(maxsize=4096)(parse_comment)
+_parsed, _reviewer = lru_cache(maxsize=4096)(parse_comment), lru_cache(maxsize=4096)(reviewer_name)
 PullKey = tuple[str, int]
 
 
@@ -69,7 +69,7 @@ class Thread(Struct, kw_only=True, gc=False):
 
     @property
     def reviewer(self) -> str:
-        return reviewer_name(self.opening.author, is_bot=self.opening.by_bot, body=self.opening.body)
+        return _reviewer(self.opening.author, is_bot=self.opening.by_bot, body=self.opening.body)
 
     @property
     def finding(self) -> ParsedComment:

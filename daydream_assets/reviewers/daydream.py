@@ -22,7 +22,8 @@ def has_footer(body: str) -> bool:
     """Someone who quotes Daydream's comment, or shows it as code, repeats its footer too."""
     if FOOTER not in body:
         return False
-    return any(FOOTER in line and not line.lstrip().startswith(">") for line in MaskedText(body).prose.split("\n"))
+    prose = MaskedText(body).prose if "`" in body or "~~~" in body else body
+    return any(FOOTER in line and not line.lstrip().startswith(">") for line in prose.split("\n"))
 
 
 def without_rating(body: str) -> str:

@@ -8,9 +8,8 @@ from itertools import accumulate
 from daydream_assets.harvest.comparison.syntax import code_of
 
 START, END = "\x02", "\x03"
-_SPACE = " \t\r\f\v"
-_WITHOUT_SPACE = str.maketrans("", "", _SPACE)
-_WITHOUT_STYLE = str.maketrans("'`", '""', f"{_SPACE},;")
+_SPACE, _SEPARATORS = b" \t\r\f\v", b",;"
+_ONE_KIND_OF_QUOTE = bytes.maketrans(b"'`", b'""')
 
 
 class Source:
@@ -38,12 +37,14 @@ class Source:
 
     @cached_property
     def _code_lines(self) -> list[str]:
-        code = code_of(self.path, "\n".join(self.lines)).replace("\\\n", "\n").translate(_WITHOUT_STYLE)
-        return code.replace('\\"', '"').split("\n")[: len(self.lines)]
+        code = code_of(self.path, "\n".join(self.lines)).replace("\\\n", "\n").encode()
+        plain = code.translate(_ONE_KIND_OF_QUOTE, _SPACE + _SEPARATORS).replace(b'\\"', b'"')
+        return plain.decode().split("\n")[: len(self.lines)]
 
     @cached_property
     def _text_lines(self) -> list[str]:
-        return "\n".join(self.lines).translate(_WITHOUT_SPACE).split("\n")[: len(self.lines)]
+        """In bytes, since `str.translate` is slow on anything but ASCII."""
+        return "\n".join(self.lines).encode().translate(None, _SPACE).decode().split("\n")[: len(self.lines)]
 
 
 class Form:

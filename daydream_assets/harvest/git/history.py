@@ -5,18 +5,16 @@ import re
 import stat
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
-from typing import cast
 
-from dulwich.diff_tree import TreeChange, tree_changes
-from dulwich.errors import NotTreeError
+from dulwich.diff_tree import TreeChange
 from dulwich.graph import find_merge_base
-from dulwich.object_store import tree_lookup_path
-from dulwich.objects import Commit, ObjectID
+from dulwich.objects import Commit, ObjectID, TreeEntry, parse_tree
 from dulwich.refs import Ref, check_ref_format
 from dulwich.repo import Repo
 
 from daydream_assets.archive.rows import SHA
 from daydream_assets.harvest.comparison.source import Source
+from daydream_assets.harvest.git.objects import ObjectReader
 
 WINDOW = 20  # later commits that are named; with no bound, a run on a busy branch would change at every harvest
 CLOCK_SKEW = 86_400
@@ -40,7 +38,11 @@ def branch_refs(branch: str) -> list[Ref]:
 class History:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._object = lru_cache(maxsize=512)(repo.object_store.__getitem__)
+        self._read = ObjectReader(repo.object_store).read
+        self.commit = lru_cache(maxsize=4096)(self._commit)
+        self._entries = lru_cache(maxsize=128)(self._read_entries)
+        self.blob_id = lru_cache(maxsize=8192)(self._blob_id)
+        self._present: set[str] = set()
         self._walks: dict[str, _Walk] = {}
         self.source = lru_cache(maxsize=32)(self._source)
         self.merge_base = lru_cache(maxsize=512)(self._merge_base)
@@ -54,7 +56,9 @@ class History:
         """A checkout has what it has."""
 
     def has(self, sha: str) -> bool:
-        return bool(sha) and oid(sha) in self.repo.object_store
+        if sha and sha not in self._present and oid(sha) in self.repo.object_store:
+            self._present.add(sha)
+        return sha in self._present
 
     def tips(self, name: str) -> list[str]:
         """The commits that a branch name, or a SHA, stands for here."""
@@ -75,8 +79,8 @@ class History:
         parent = commit.parents[0].decode() if len(commit.parents) == 1 else None
         return parent if parent and DAYDREAM_TRAILER.search(commit.message) and self.has(parent) else None
 
-    def commit(self, sha: str) -> Commit:
-        return cast(Commit, self._object(oid(sha)))
+    def _commit(self, sha: str) -> Commit:
+        return Commit.from_string(self._read(oid(sha)))
 
     def commits_after(self, head: str, tip: str) -> list[str] | None:
         """The first few, oldest first. None when `tip` does not descend from `head`."""
@@ -85,26 +89,36 @@ class History:
         return self._walks[tip].before(head, self.commit(head).commit_time - CLOCK_SKEW)
 
     def _merge_base(self, one: str, other: str) -> str | None:
+        if self.commit(one).parents == [oid(other)]:
+            return other
         return next((base.decode() for base in find_merge_base(self.repo, [oid(one), oid(other)])), None)
 
-    def blob_id(self, sha: str, path: str) -> ObjectID | None:
+    def _blob_id(self, sha: str, path: str) -> ObjectID | None:
         """None when the commit has no such file. A missing tree is not that, and raises."""
+        mode, found = stat.S_IFDIR, self.commit(sha).tree
+        for name in path.encode().split(b"/"):
+            if not stat.S_ISDIR(mode) or not (entry := self._entries(found).get(name)):
+                return None
+            _, mode, found = entry
+        return found if stat.S_ISREG(mode) else None
 
-        def tree(tree_id: ObjectID) -> object:
-            try:
-                return self._object(tree_id)
-            except KeyError as error:
-                raise LookupError(f"the tree {tree_id.decode()} is missing") from error
-
-        root = self.commit(sha).tree
-        try:
-            mode, blob = tree_lookup_path(tree, root, path.encode())  # type: ignore[arg-type]
-        except (KeyError, NotTreeError):
-            return None
-        return blob if stat.S_ISREG(mode) else None
+    def _read_entries(self, tree: ObjectID) -> dict[bytes, tuple[bytes, int, ObjectID]]:
+        """Several times quicker than making a `Tree`."""
+        return {each[0]: each for each in parse_tree(self._read(tree), len(tree) // 2)}  # type: ignore[misc]
 
     def changes(self, before: str, after: str) -> list[TreeChange]:
-        return list(tree_changes(self.repo.object_store, self.commit(before).tree, self.commit(after).tree))
+        """The files that differ, by path. dulwich's `tree_changes` is several times slower in large folders."""
+        return list(self._tree_changes(b"", self.commit(before).tree, self.commit(after).tree))
+
+    def _tree_changes(self, folder: bytes, before: ObjectID | None, after: ObjectID | None) -> Iterator[TreeChange]:
+        old, new = (self._entries(tree) if tree else {} for tree in (before, after))
+        for name in sorted({name for name, _, _ in set(old.values()).symmetric_difference(new.values())}):
+            entries = [TreeEntry(folder + name, *side[name][1:]) if name in side else None for side in (old, new)]
+            was, now = (each if each and not stat.S_ISDIR(each.mode) else None for each in entries)
+            if was or now:
+                yield TreeChange("modify" if was and now else "add" if now else "delete", was, now)
+            if any(trees := [each.sha if each and stat.S_ISDIR(each.mode) else None for each in entries]):
+                yield from self._tree_changes(folder + name + b"/", *trees)
 
     def _added_files(self, before: str, after: str) -> dict[str, ObjectID]:
         added = (change.new for change in self.changes(before, after) if change.type == "add" and change.new)
@@ -112,7 +126,7 @@ class History:
 
     def text(self, blob: ObjectID | None) -> str | None:
         """None for a binary or huge file."""
-        content = self.repo.object_store.get_raw(blob)[1] if blob else b""
+        content = self._read(blob) if blob else b""
         readable = len(content) <= MAX_FILE_BYTES and b"\0" not in content[:8000]  # as git tells a binary file
         return content.decode("utf-8-sig", errors="replace") if readable else None
 
