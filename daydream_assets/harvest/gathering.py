@@ -108,6 +108,7 @@ class Gathering:
         progress("Gathering evidence", len(pending), len(pending))
 
     def read_pulls(self, keys: Collection[PullKey]) -> dict[PullKey, Found[PullRequest]]:
+        self._gatherer.look_up({slug for slug, _ in keys})  # first, or a spent rate limit would waste the pull requests
         return self._gatherer.pulls(keys, set(keys))
 
     def gather_mined(self, listing: Listing, read: Mapping[PullKey, PullRequest]) -> Harvested:

@@ -1,7 +1,8 @@
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from daydream_assets.harvest.evidence import CouldNotLook, PullKey, RateLimited
 from daydream_assets.harvest.git.diffs import MOST_BYTES, MOST_FILES
 
 
@@ -16,6 +17,17 @@ class Mined:
     errors: dict[str, str] = field(default_factory=dict)  # by repository, or by OWNER/REPO#NUMBER
     more: bool = False  # the limit left older ones out
     stopped: str | None = None
+
+    def add_round(
+        self, sessions: Collection[list[str]], diffs: Counter[str], failed: Mapping[PullKey, CouldNotLook]
+    ) -> None:
+        """`sessions` are those of each pull request that was read. One that the rate limit cut off is no error."""
+        self.read += len(sessions)
+        self.sessions += sum(map(len, sessions))
+        self.diffs += diffs
+        for (slug, number), failure in failed.items():
+            if not isinstance(failure, RateLimited):
+                self.errors[f"{slug}#{number}"] = str(failure)
 
     def counts(self) -> dict[str, int]:
         return {
@@ -33,8 +45,8 @@ class Mined:
     def notices(self) -> Iterator[str]:
         if partial := self.diffs["commented files"]:
             limits = f"{MOST_FILES:,} files or {MOST_BYTES >> 20} MB"
-            yield f"{partial:,} sessions have a change of over {limits}, and keep only its commented files."
+            yield f"Sessions whose change is over {limits}, and that keep only its commented files: {partial:,}."
         if missing := self.diffs["none"]:
-            yield f"{missing:,} sessions have no diff: their commit is gone, or its change is empty or too large."
+            yield f"Sessions with no diff, since their commit is gone or its change is empty or too large: {missing:,}."
         if self.stopped:
             yield f"Mining stopped early and kept what it had done: {self.stopped}."

@@ -22,11 +22,13 @@ LINE_BREAKS = {char.encode(): b"\\u%04x" % ord(char) for char in "\x85\u2028\u20
 class _Words(Struct, gc=False):
     title: str = ""
     body: str = ""
+    suggestion: str = ""
 
 
 class _RubricOutline(Struct, gc=False):
     posterior_source: str | None = None
     findings: list[_Words] = []
+    pull_request: _Words | None = None
 
 
 class _Rubric(NamedTuple):
@@ -88,7 +90,8 @@ def _reward(standing: Standing) -> Any:
 def _rubric(row: Observation | None, logins: Logins) -> _Rubric:
     if not row or not (outline := _parsed(row.rubric_json, _RubricOutline)):
         return _Rubric()
-    words = "\n".join(text for each in outline.findings for text in (each.title, each.body))
+    parts = filter(None, [*outline.findings, outline.pull_request])
+    words = "\n".join(text for each in parts for text in (each.title, each.body, each.suggestion))
     stored = row.rubric_json or ""
     if row.ours and Scrubber().text(words) == words and not logins.found_in(stored):
         return _Rubric(Raw(stored), outline.posterior_source)  # the usual case: clean, and stored with sorted keys

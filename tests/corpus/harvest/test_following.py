@@ -16,6 +16,7 @@ from tests.corpus.team import HARVEST
 from tests.standin.server import GitHub
 
 YES, NO = "Good catch, fixed.", "False positive, the caller checks this."
+KEY = "ghp_" + "a1B2" * 9
 TRAILERS = "fix: bind the name\n\nDaydream-Run: 20260105090000-0a1b2c3d\nDaydream-Version: 0.27.0\n"
 
 
@@ -214,3 +215,10 @@ def test_someone_who_only_replied_is_no_reviewer(team, world):
     review.reply(0, YES, MAINTAINER, association="NONE").merge()
     team.harvest()
     assert label(team, review) == "accepted"
+
+
+def test_a_pull_requests_title_is_cleaned_like_any_other_text(team, world):
+    review = answered(world.review(), True).merge()
+    review.pull.title = f"Rotate {KEY}"
+    team.harvest()
+    assert team.build()[review.session_id]["rubric"]["pull_request"]["title"] == "Rotate [REDACTED]"
