@@ -6,13 +6,14 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", dg.BetaWarning)  # of backfill policies, on every command
     from daydream_assets.defs import dreams
     from daydream_assets.defs.deployment import sites
-    from daydream_assets.defs.reviews import automation, checks, corpus, evaluation, exports, sensor, sessions
+    from daydream_assets.defs.reviews import automation, checks, corpus, evaluation, exports, mining, sensor, sessions
     from daydream_assets.defs.reviews.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
 
 
 def _review_corpus() -> dg.Definitions:
     return dg.Definitions(
         assets=[
+            mining.mined,
             sessions.sync,
             *automation.STAGES,
             corpus.corpus,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from daydream_assets.archive.archive import Archive
 from daydream_assets.archive.folder import MANIFEST, TRAJECTORY
-from daydream_assets.archive.rows import Run
+from daydream_assets.archive.rows import MinedReview, Run
 from daydream_assets.errors import DamagedRun
 
 QUIET_SECONDS = 15
@@ -22,6 +22,8 @@ def _has_arrived(archive: Archive, run: Run) -> bool:
         folder = archive.folder(run)
     except DamagedRun:
         return False
+    if isinstance(run, MinedReview):  # it has no trajectory, and its folder appears whole
+        return True
     return folder.has(MANIFEST) and folder.has(TRAJECTORY) and _quiet(Path(folder.path))
 
 

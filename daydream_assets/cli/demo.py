@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from daydream_assets.cli.build import show_counts
+from daydream_assets.cli.reviewers import show_scorecard
 from daydream_assets.cli.ui import start_page
+from daydream_assets.corpus.options import Filters, ScorecardOptions
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
 from daydreamd.common.terminal import say, show
@@ -28,13 +30,16 @@ def demo(*, folder: Annotated[Path, Parameter(name="--dir")] = Path("data/demo")
         folder: Where the sample and its corpus go. A second run keeps the labels that you gave.
     """
     from daydream_assets.archive import Archive
+    from daydream_assets.corpus.scorecard.stage import scorecard
 
     root = absolute(str(folder))
     _make_sample(root)
     where = ArchiveOptions(archive_dir=str(root / "archive"), cache_dir=str(root / "cache"))
-    say("Running harvest, annotation, label, training_record, corpus, lineage, export and report in Dagster…")
+    say("Running every asset of the review corpus in Dagster, from mined to export and report…")
     lineage = _materialize(root, where)
     archive = Archive(where)
+    show()
+    show_scorecard(scorecard(archive, ScorecardOptions()))
     _show_outcomes(archive)
     if lineage:
         show_counts(lineage.counts)
@@ -69,7 +74,8 @@ def _materialize(root: Path, where: ArchiveOptions) -> "Lineage | None":
     out = str(root / "corpus" / "daydream.jsonl")
     chosen = {"archive": where, "github": GitHubOptions(github_recording=str(root / "github"))}
     vault = {"path": "../sample_notes", "out": "morning.md", "backend": "fake", "n": 4}
-    with instance.enter_home(root / "dagster", chosen, {"build": {"out": out}, "vaults": {"default": vault}}) as home:
+    defaults = {"mine": {"repositories": ["acme"]}, "build": {"out": out}, "vaults": {"default": vault}}
+    with instance.enter_home(root / "dagster", chosen, defaults) as home:
         from daydream_assets.defs.reviews import demo_run  # only now: the definitions read the settings as they load
 
         return demo_run.materialize_everything(home, Archive(where))
@@ -80,12 +86,12 @@ def _show_outcomes(archive: "Archive") -> None:
     from daydream_assets.annotation.values import EVIDENCE, Annotation
 
     examples = {}
-    for row in archive.observations():
+    for row in archive.observations(archive.listing().runs):
         if annotation := Annotation.from_row(row):
             kinds = sorted({each.evidence for each in annotation.rubric.findings} - {"not_posted"})
             why = "; ".join(EVIDENCE[kind] for kind in kinds) or annotation.rubric.reason
             examples[annotation.label or "no label", why] = row.session_id[:8]
-    show("\nWhat became of the sample's reviews, one of each kind:")
+    show("\nWhat became of Daydream's own runs, one of each kind:")
     for (label, why), prefix in sorted(examples.items()):
         show(f"  {prefix}  {label:9}  {why}")
     show()
@@ -93,7 +99,6 @@ def _show_outcomes(archive: "Archive") -> None:
 
 def _run_to_explain(archive: "Archive") -> str:
     """One that is in the corpus, unless the person's labels have emptied it."""
-    from daydream_assets.corpus.options import Filters
     from daydream_assets.corpus.selection.explanation import places
     from daydream_assets.corpus.selection.snapshot import Snapshot
 
@@ -108,5 +113,6 @@ Next, with `uv run` before each in a checkout:
   See why a run got its label   daydream corpus explain {example} --archive-dir {archive}
   Open all this in Dagster      daydream ui --home {home}
                                 and start at {start_page()}
+  Score your own reviewers      daydream corpus mine OWNER/REPO
   Use your own archive          daydream corpus harvest --archive-dir ~/.daydream/archive
                                 daydream corpus build --archive-dir ~/.daydream/archive --out data/daydream.jsonl""")

@@ -67,8 +67,7 @@ def mine(
         print(json.dumps(result.counts() | details))
     elif card:
         show_scorecard(card)
-    nothing_found = result.errors and not result.pull_requests
-    return status or (FAILED if nothing_found or (strict and (result.errors or result.stopped)) else 0)
+    return status or (FAILED if result.found_only_errors or (strict and (result.errors or result.stopped)) else 0)
 
 
 def _summary(result: "Mined", *, dry_run: bool) -> Iterator[str]:

@@ -10,6 +10,7 @@ from pydantic import Field
 from daydream_assets.corpus.options import BuildOptions, ExportOptions, ReportOptions
 from daydream_assets.defs.vaults import Vaults, placed
 from daydream_assets.evaluation.options import EvaluateOptions
+from daydream_assets.mining.options import MiningOptions
 from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, Options
 from daydreamd.common.config_files import read_yaml, validated
 
@@ -27,6 +28,7 @@ class Settings(Options):
     github: GitHubOptions = GitHubOptions()
     clones: CloneOptions = CloneOptions()
     judge: JudgeOptions = JudgeOptions()
+    mine: MiningOptions = Field(MiningOptions(), description="The repositories whose reviewers are scored.")
     build: BuildOptions = Field(BuildOptions(), description="The corpus. Automatic runs build only if this has `out`.")
     export: ExportOptions = Field(ExportOptions(), description="The datasets. By default they go beside the corpus.")
     report: ReportOptions = Field(ReportOptions(), description="The report. By default it goes beside the corpus.")

@@ -87,9 +87,12 @@ class SampleReview:
 
     def comment(self, finding: int, author: str, body: str, *, by_bot: bool = False) -> Self:
         """Another reviewer's thread, on the lines of one of the scene's findings."""
-        flaw, opening = self.scene.findings[finding], self._comment(body, author, by_bot=by_bot)
+        flaw = self.scene.findings[finding]
         first = self.scene.line_of(flaw)
-        last = first + len(flaw.old.splitlines()) - 1
+        return self.comment_on(first, first + len(flaw.old.splitlines()) - 1, author, body, by_bot=by_bot)
+
+    def comment_on(self, first: int, last: int, author: str, body: str, *, by_bot: bool = False) -> Self:
+        opening = self._comment(body, author, by_bot=by_bot)
         self.threads.append(Thread(path=self.path, first_line=first, line=last, commit=self.head, opening=opening))
         self.pull.threads.append(self.threads[-1])
         return self

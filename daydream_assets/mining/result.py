@@ -29,6 +29,10 @@ class Mined:
             if not isinstance(failure, RateLimited):
                 self.errors[f"{slug}#{number}"] = str(failure)
 
+    @property
+    def found_only_errors(self) -> bool:
+        return bool(self.errors) and not self.pull_requests
+
     def counts(self) -> dict[str, int]:
         return {
             "repositories": len(self.repositories),

@@ -6,6 +6,7 @@ from daydream_assets.corpus.export import stage as export_stage
 from daydream_assets.corpus.report import stage as report_stage
 from daydream_assets.defs.reviews import metadata
 from daydream_assets.defs.reviews.launch import prefilled, step_options
+from daydream_assets.defs.reviews.mining import mined
 from daydream_assets.defs.reviews.resources import ArchiveResource
 from daydream_assets.defs.reviews.sessions import corpus_asset, sync, training_record
 from daydream_assets.defs.settings import load_settings
@@ -19,7 +20,7 @@ class ReportConfig(prefilled(load_settings().report)):  # type: ignore[misc]
     pass
 
 
-@corpus_asset(deps=[training_record, sync])
+@corpus_asset(deps=[training_record, sync, mined])
 def export(
     context: dg.AssetExecutionContext, config: ExportConfig, archive: ArchiveResource
 ) -> dg.MaterializeResult[None]:
@@ -31,11 +32,12 @@ def export(
     )
 
 
-@corpus_asset(deps=[training_record, sync])
+@corpus_asset(deps=[training_record, sync, mined])
 def report(
     context: dg.AssetExecutionContext, config: ReportConfig, archive: ArchiveResource
 ) -> dg.MaterializeResult[None]:
-    """One HTML page: why runs were dropped, their outcomes, and whether the reward predicts acceptance."""
+    """One HTML page: the scorecard, outcomes, why runs were dropped, and whether the reward is of use."""
     made = report_stage.report(archive.open(), step_options(context, load_settings().report, config))
     auc = {"reward_auc": round(made.auc.value, 2)} if made.auc else {}
-    return dg.MaterializeResult(metadata={"path": dg.MetadataValue.path(made.path), "runs": made.runs, **auc})
+    shown = {"path": dg.MetadataValue.path(made.path), "runs": made.runs, **auc}
+    return dg.MaterializeResult(metadata=shown | metadata.of_scorecard(made.scorecard))

@@ -7,10 +7,12 @@ import dagster as dg
 
 from daydream_assets.annotation.stage import Annotated
 from daydream_assets.annotation.values import Annotation
-from daydream_assets.archive import Archive, Run
+from daydream_assets.archive import Archive, MinedReview, Run
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.build import Built
 from daydream_assets.corpus.records.bodies import open_bodies
+from daydream_assets.corpus.scorecard import wording
+from daydream_assets.corpus.scorecard.stage import Scorecard
 from daydream_assets.corpus.selection.explanation import places
 from daydream_assets.corpus.selection.rules import RULES
 from daydream_assets.corpus.selection.snapshot import Snapshot
@@ -20,10 +22,12 @@ from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.gathering import Harvested
 from daydream_assets.harvest.store import Look
 from daydream_assets.labeling.standing import Standing, standings
+from daydream_assets.mining.result import Mined
 
 Metadata = dict[str, Any]
 BySession = dict[str, Metadata]
 SHOWN_AT_ZERO = ("considered", "annotated", "errors", "total_runs_in_index", "after_filters", "emitted")
+NO_RECORD = "None: a mined session has no trajectory. Its findings go into exports, and not into the corpus."
 PLAIN_NAMES = {
     "total_runs_in_index": "runs in the archive",
     "after_filters": "runs that pass the filters",
@@ -38,6 +42,27 @@ PLAIN_NAMES = {
     "not_visible": "runs that GitHub does not show",
     "others_updated": "other runs that changed with them",
 }
+
+
+def of_mined(result: Mined) -> Metadata:
+    return {
+        "repositories": len(result.repositories),
+        "closed pull requests": result.pull_requests,
+        "pull requests read": result.read,
+        "sessions read": result.sessions,
+        "errors": len(result.errors),
+        **({"older pull requests": "To go further back, raise `limit` or give `since`."} if result.more else {}),
+    }
+
+
+def of_scorecard(card: Scorecard) -> Metadata:
+    if not (rows := card.rows()):
+        return {"scorecard": wording.NO_FINDINGS}
+    headings, cells = wording.table(rows)
+    return {
+        "scorecard": dg.MetadataValue.table([dg.TableRecord(dict(zip(headings, row, strict=True))) for row in cells]),
+        "reading the scorecard": " ".join([*wording.alike(rows), *wording.notes(rows)]),
+    }
 
 
 def of_harvest(harvested: Harvested) -> BySession:
@@ -91,10 +116,11 @@ def _in_corpus(archive: Archive, sessions: Collection[str]) -> dict[str, str]:
 @again_if_cache_cleared
 def of_training_record(archive: Archive, sessions: Collection[str]) -> BySession:
     listing = archive.listing(sessions)
+    mined = {key: {"record": NO_RECORD} for key, run in listing.runs.items() if isinstance(run, MinedReview)}
     with open_bodies(archive) as bodies:
-        outlines, errors = bodies.prepare(listing.runs.values())
+        outlines, errors = bodies.prepare([run for key, run in listing.runs.items() if key not in mined])
     made: BySession = {key: {"stack": o.stack, "spans": o.spans, "bytes": o.size} for key, o in outlines.items()}
-    return made | _errors(listing.damaged | errors)
+    return made | mined | _errors(listing.damaged | errors)
 
 
 def of_build(archive: Archive, built: Built) -> Metadata:

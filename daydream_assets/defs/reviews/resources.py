@@ -19,8 +19,8 @@ def _options(resource: dg.ConfigurableResource[None], name: str, section: T) -> 
 class ArchiveResource(prefilled(_settings.archive, dg.ConfigurableResource)):  # type: ignore[misc]
     """Daydream's archive of runs, and our cache beside it."""
 
-    def open(self) -> Archive:
-        return Archive(_options(self, "archive", load_settings().archive))
+    def open(self, *, create: bool = False) -> Archive:
+        return Archive(_options(self, "archive", load_settings().archive), create=create)
 
 
 class GitHubResource(prefilled(_settings.github, dg.ConfigurableResource)):  # type: ignore[misc]

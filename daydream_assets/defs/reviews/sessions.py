@@ -8,7 +8,7 @@ import dagster as dg
 from pydantic import Field
 
 from daydream_assets.annotation.judge import Judge
-from daydream_assets.annotation.stage import annotate
+from daydream_assets.annotation.stage import Annotated, annotate
 from daydream_assets.annotation.sweep import Sweep, judge_for
 from daydream_assets.archive import Archive
 from daydream_assets.defs.deployment.instance import register_sessions
@@ -47,7 +47,7 @@ class LabelConfig(dg.Config):
     outcome: Outcome = Field(Outcome["unchanged"], description="Your own label, for one session. It wins over others.")
 
 
-@corpus_asset()
+@corpus_asset(deps=["mined"])
 def sync(
     context: dg.AssetExecutionContext,
     config: SyncConfig,
@@ -56,14 +56,14 @@ def sync(
     clones: ClonesResource,
     judge: JudgeResource,
 ) -> Iterator[dg.AssetMaterialization | dg.MaterializeResult[None]]:
-    """Start here. Registers new runs, then harvests, annotates and labels all that can still change."""
+    """Registers new runs, then harvests, annotates and labels all that can still change."""
     opened = archive.open()
     keys = set(register_sessions(context.instance, opened))
     harvester = Harvester(opened, github.options(), clones.options(), config.refresh)
     sweep = Sweep(
         harvester, opened.session_ids() if config.sessions is None else config.sessions, judge_for(judge.options())
     ).run()
-    _report_judge(context, sweep.judge)
+    report_judge(context, sweep.judge)
     last_label = _last_label_reported(context.instance)
     labelled = opened.people_labelled_since(last_label)
     yield from _touched_sessions(opened, sweep, {*labelled, *(config.sessions or ())}, keys)
@@ -94,7 +94,7 @@ def annotation(context: dg.AssetExecutionContext, archive: ArchiveResource, judg
     reader = judge_for(judge.options())
     opened = archive.open()
     annotated = annotate(opened, context.partition_keys, reader)
-    _report_judge(context, reader)
+    report_judge(context, reader)
     outcomes = metadata.of_annotation(annotated, annotated.errors, annotated.annotations)
     _describe(context, outcomes)
     # Others change with these, as when a new run takes over an older one's threads.
@@ -129,9 +129,15 @@ def _touched_sessions(
     """An event costs more than the work on a session, so the untouched ones get none."""
     touched = {*sweep.harvested.asked, *sweep.annotated.changed, *sweep.errors, *also}
     sessions = sorted(touched.intersection(registered).difference(sweep.harvested.unreached))
+    return through_every_stage(archive, sweep.harvested, sweep.annotated, sessions)
+
+
+def through_every_stage(
+    archive: Archive, harvested: Harvested, annotated: Annotated, sessions: Sequence[str]
+) -> Iterator[dg.AssetMaterialization]:
     stages = {
-        "harvest": metadata.of_harvest(sweep.harvested),
-        "annotation": metadata.of_annotation(sweep.annotated, sweep.errors, sessions),
+        "harvest": metadata.of_harvest(harvested),
+        "annotation": metadata.of_annotation(annotated, harvested.errors | annotated.errors, sessions),
         "label": metadata.of_label(archive, sessions),
         "training_record": metadata.of_training_record(archive, sessions),
     }
@@ -166,6 +172,6 @@ def _report_trouble(context: dg.AssetExecutionContext, harvested: Harvested) -> 
         raise dg.Failure(f"{len(harvested.unreached)} sessions were not reached: {harvested.stopped}.")
 
 
-def _report_judge(context: dg.AssetExecutionContext, judge: Judge | None) -> None:
+def report_judge(context: dg.AssetExecutionContext, judge: Judge | None) -> None:
     for remark in judge.remarks() if judge else ():
         context.log.info(remark)

@@ -48,16 +48,17 @@ def test_the_graph():
     assert {
         node.key.path[0]: (sorted(key.path[0] for key in node.parent_keys), node.is_partitioned) for node in nodes
     } == {
-        "sync": ([], False),
+        "mined": ([], False),
+        "sync": (["mined"], False),
         "harvest": (["sync"], True),
         "annotation": (["harvest"], True),
         "label": (["annotation"], True),
         "training_record": (["label"], True),
         "corpus": (["sync", "training_record"], False),
         "lineage": (["corpus"], False),
-        "export": (["sync", "training_record"], False),
         "evaluation": (["export"], False),
-        "report": (["sync", "training_record"], False),
+        "export": (["mined", "sync", "training_record"], False),
+        "report": (["mined", "sync", "training_record"], False),
     }
     assert all(node.description for node in graph.asset_nodes)
 
@@ -300,6 +301,9 @@ def test_the_demo_needs_no_network_and_keeps_labels_when_run_again(team, github)
     suggested = shlex.split(first.out.partition("daydream corpus explain")[2].splitlines()[0])
     assert team.run("corpus", "explain", *suggested, "--json").json["in_default_corpus"]
     assert "/locations/daydream_assets.definitions/jobs/refresh" in first.out
+    scored = team.run("corpus", "reviewers", "--archive-dir", "try it/archive").out
+    assert all(f"\n{name} " in scored for name in ("bugbot", "coderabbit", "codex", "copilot", "daydream", "person"))
+    assert scored in first.out
     team.run("corpus", "label", records[0]["session_id"], "--outcome", "rejected", "--archive-dir", "try it/archive")
     assert team.run("demo", "--dir", "try it").status == 0
     assert (read_jsonl(corpus), github.authorizations) == (records[1:], [])

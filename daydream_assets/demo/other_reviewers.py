@@ -1,0 +1,99 @@
+"""Pull requests that bots and people reviewed, each in the form in which it really posts."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from daydream_assets.demo.review import MAINTAINER, STEP, SampleReview
+from daydream_assets.demo.scenes import Flaw
+from daydream_assets.demo.world import World
+
+NIT = Flaw(
+    title="Say what this file is for",
+    body="A header comment that names the owner and the purpose would help a newcomer.",
+    severity="low",
+    old="",
+    new="",
+    agree="",
+    dispute="Won't fix, we don't use header comments in this repository.",
+)
+
+
+def _coderabbit(flaw: Flaw) -> str:
+    kind, level = {
+        "high": ("⚠️ Potential issue", "🟠 Major"),
+        "medium": ("⚠️ Potential issue", "🟡 Minor"),
+        "low": ("🧹 Nitpick", "🔵 Trivial"),
+    }[flaw.severity]
+    fix = f"<details>\n<summary>📝 Committable suggestion</summary>\n\n{_suggestion(flaw)}\n\n</details>\n\n"
+    marker = "<!-- This is an auto-generated comment by CodeRabbit -->"
+    return f"_{kind}_ | _{level}_\n\n**{flaw.title}**\n\n{flaw.body}\n\n{fix if flaw.new else ''}{marker}"
+
+
+def _copilot(flaw: Flaw) -> str:
+    return f"{flaw.body}\n{_suggestion(flaw)}" if flaw.new else f"[nitpick] {flaw.body}"
+
+
+def _bugbot(flaw: Flaw) -> str:
+    described = f"<!-- DESCRIPTION START -->\n{flaw.body}\n<!-- DESCRIPTION END -->"
+    return f"### {flaw.title}\n\n**{flaw.severity.capitalize()} Severity**\n\n{described}"
+
+
+def _codex(flaw: Flaw) -> str:
+    level = {"high": "P1", "medium": "P2", "low": "P3"}[flaw.severity]
+    badge = f"<sub><sub>![{level} Badge](https://img.shields.io/badge/{level}-orange?style=flat)</sub></sub>"
+    return f"**{badge}  {flaw.title}**\n\n{flaw.body}\n\nUseful? React with 👍 / 👎."
+
+
+def _suggestion(flaw: Flaw) -> str:
+    return f"```suggestion\n{flaw.new}```"
+
+
+class Voice(NamedTuple):
+    login: str
+    write: Callable[[Flaw], str]
+    finds: float  # the chance that it finds a flaw
+    nitpicks: float
+
+
+CODEX = Voice("chatgpt-codex-connector", _codex, 0.35, 0.1)
+VOICES = (
+    Voice("coderabbitai", _coderabbit, 0.4, 0.45),
+    Voice("copilot-pull-request-reviewer", _copilot, 0.2, 0.7),
+    Voice("cursor", _bugbot, 0.45, 0),
+    CODEX,
+    Voice(MAINTAINER, lambda flaw: f"{flaw.title}.", 0.2, 0),
+)
+
+
+def review_by_others(world: World, slugs: Sequence[str], pulls: int, seed: int) -> None:
+    """Besides those, one is abandoned, one is reviewed too late, and one is approved with no comment."""
+    chance = random.Random(seed)
+    for _ in range(pulls):
+        _reviewed(world.pull_request(chance.choice(slugs)), chance).merge()
+    _reviewed(world.pull_request(slugs[0]), chance).close()
+    late = world.pull_request(slugs[0]).merge()
+    late.clock += STEP
+    late.comment(0, CODEX.login, CODEX.write(late.scene.findings[0]), by_bot=True)
+    approved = world.pull_request(slugs[0]).merge()
+    approved.pull.approved_commit = approved.head
+
+
+def _reviewed(pull: SampleReview, chance: random.Random) -> SampleReview:
+    flaws = pull.scene.findings
+    fixed = [n for n in range(len(flaws)) if chance.random() < 0.8]
+    for voice in VOICES:
+        by_bot = voice.login != MAINTAINER
+        for n, flaw in enumerate(flaws):
+            if chance.random() < voice.finds:
+                pull.comment(n, voice.login, voice.write(flaw), by_bot=by_bot)
+                _perhaps_answer(pull, flaw.agree if n in fixed else flaw.dispute, chance)
+        if chance.random() < voice.nitpicks:
+            pull.comment_on(1, 1, voice.login, voice.write(NIT), by_bot=by_bot)
+            _perhaps_answer(pull, NIT.dispute, chance)
+    return pull.fix(*fixed) if fixed else pull
+
+
+def _perhaps_answer(pull: SampleReview, reply: str, chance: random.Random) -> None:
+    if chance.random() < 0.4:
+        pull.reply(-1, reply)
