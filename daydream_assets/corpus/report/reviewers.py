@@ -57,7 +57,7 @@ def _breakdown(rows: Sequence[Row], by: str) -> Breakdown:
     for row in rows:
         sizes[row[by]] += row["rated"]
     largest = [name for name, _ in sizes.most_common(MOST_COLUMNS)]
-    groups = largest if by == "repository" else list(sizes)[-MOST_COLUMNS:]
+    groups = {"repository": largest, "month": sorted(sizes, reverse=True)[:MOST_COLUMNS]}.get(by, list(sizes))
     return Breakdown(groups, len(sizes) - len(groups), {(row["reviewer"], row[by]): row for row in rows})
 
 

@@ -45,7 +45,7 @@ class Scorecard:
             self._offer(Example(pull.closed_at, pull.repository, pull.number, finding), unique or ())
 
     def rows(self, by: str | None = None) -> list[Row]:
-        """A row for each reviewer, or for each reviewer in each group. The most acted on come first."""
+        """A row for each reviewer, or for each reviewer in each group."""
         groups = self._tallies[by]
         names = sorted(groups, key=SEVERITIES.index if by == "severity" else str)
         return [({by: name} if by else {}) | row for name in names for row in _ranked(groups[name])]
@@ -104,8 +104,9 @@ def _grouped(pull: ClosedPull, by: str | None) -> dict[tuple[str, str], Sequence
 
 
 def _ranked(tallies: dict[str, Tally]) -> list[Row]:
+    """By the interval's low end, so that two lucky findings do not lead."""
     shares = {name: share for name, tally in tallies.items() if (share := tally.acted_on.estimate())}
-    order = sorted(tallies, key=lambda name: (-shares[name].value if name in shares else 1, name))
+    order = sorted(tallies, key=lambda name: (-shares[name].low if name in shares else 1, name))
 
     def alike(name: str) -> list[str]:
         others = (other for other in order if other != name and other in shares and name in shares)
