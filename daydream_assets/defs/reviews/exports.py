@@ -39,5 +39,5 @@ def report(
     """One HTML page: the scorecard, outcomes, why runs were dropped, and whether the reward is of use."""
     made = report_stage.report(archive.open(), step_options(context, load_settings().report, config))
     auc = {"reward_auc": round(made.auc.value, 2)} if made.auc else {}
-    shown = {"path": dg.MetadataValue.path(made.path), "runs": made.runs, **auc}
+    shown: metadata.Metadata = {"path": dg.MetadataValue.path(made.path), "runs": made.runs, **auc}
     return dg.MaterializeResult(metadata=shown | metadata.of_scorecard(made.scorecard))
