@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from daydream_assets.archive import Archive
 from daydream_assets.corpus.options import ScorecardOptions
@@ -12,9 +12,11 @@ from daydream_assets.corpus.scorecard.tally import Tally, unique_among
 from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.repositories import Repositories
 from daydream_assets.mining.options import MiningOptions
-from daydream_assets.mining.result import Mined
 from daydreamd.common.intervals import told_apart
 from daydreamd.common.progress import Progress, tracked, unreported
+
+if TYPE_CHECKING:
+    from daydream_assets.mining.result import Mined
 
 Row = dict[str, Any]
 SEVERITIES = ("high", "medium", "low", UNSTATED)
@@ -77,7 +79,7 @@ def scorecard(
 
 
 def scorecard_of_mined(
-    archive: Archive, asked: MiningOptions, mined: Mined, progress: Progress = unreported
+    archive: Archive, asked: MiningOptions, mined: "Mined", progress: Progress = unreported
 ) -> Scorecard | None:
     """Of all that the archive has of those repositories, and not only what was just read."""
     if not mined.pull_requests:
