@@ -123,10 +123,19 @@ class ToolResults(Struct):
     results: list[ToolResult] | None = None
 
 
+class StepExtra(Struct, gc=False):
+    daydream_phase: Any = None
+
+
 class Step(StepOutline):
     tool_calls: list[ToolCall] | None = None  # type: ignore[assignment]
     observation: ToolResults | None = None
     llm_call_count: int | None = None
+    extra: StepExtra | None = None
+
+    @property
+    def phase(self) -> object:
+        return self.extra.daydream_phase if self.extra else None
 
 
 class Trajectory(Struct):

@@ -17,6 +17,8 @@ SEE = {
     "archived_later": "--as-of",
     "copyleft": "--allow-copyleft",
     "repo": "--repo",
+    "reviewer": "--reviewer",
+    "clean_share": "--clean-share",
     "skill": "--skill",
     "status": "--status",
     "pipeline_status": "--pipeline-status",
@@ -91,6 +93,12 @@ def show_counts(counts: Counts) -> None:
         show(f"  {name:9} {', '.join(f'{rows} {split}' for split, rows in splits.items())}")
     for name, rows in counts.too_long.items():
         show(f"  {name:9} {rows} rows dropped as too long; see --max-chars")
+    for name, rows in counts.repeats.items():
+        show(f"  {name:9} {rows} rows dropped, since an earlier row has the same diff or nearly")
+    if counts.clean:
+        show(f"prompts with no finding: {counts.clean}; see --clean-share")
+    if counts.not_in_a_prompt:
+        show(f"findings about code that no prompt shows: {counts.not_in_a_prompt}")
     if counts.licences:
         show(f"licences: {', '.join(f'{rows} {licence}' for licence, rows in counts.licences.items())}")
         show(f"from private repositories: {counts.private}")
@@ -108,6 +116,8 @@ def _report(built: "Built", ending: str | None, *, as_json: bool) -> None:
 
 
 def _note_gaps(counts: Counts) -> None:
+    for warning in counts.warnings:
+        say(warning)
     if counts.only_other_labeler:
         say(
             f"Runs with outcomes only from Daydream's own harvest, which are ignored: {counts.only_other_labeler}. "

@@ -30,6 +30,10 @@ class Counts(BaseModel):
     private: int = Field(0, description="How many of them come from private repositories.")
     rows: dict[str, dict[str, int]] = Field({}, description="An export's rows, by format and split.")
     too_long: dict[str, int] = Field({}, description="An export's rows that were dropped for their length, by format.")
+    repeats: dict[str, int] = Field({}, description="Those that were dropped for repeating another's diff, by format.")
+    clean: int = Field(0, description="An export's prompts whose right answer is that there is no finding.")
+    not_in_a_prompt: int = Field(0, description="Accepted or rejected findings about code that no prompt shows.")
+    warnings: list[str] = Field([], description="Formats that cannot be trained on as they are.")
 
 
 class FileHash(BaseModel):

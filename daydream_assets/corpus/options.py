@@ -8,13 +8,14 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from daydream_assets.annotation.values import EVIDENCE
+from daydream_assets.corpus.export.rows import ROWS
 from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.mining.options import ClosedSince
 from daydream_assets.options import Options
 from daydream_assets.slugs import checked_slug
 from daydream_assets.times import parse_time
 
-FORMATS = ("findings", "sft", "agent", "kto", "dpo", "prompt")
+FORMATS = tuple(ROWS)
 GROUPINGS = ("severity", "repository", "month")
 SCHEMA_FILE, LINEAGE_FILE = "schema.json", "lineage.json"
 
@@ -125,8 +126,15 @@ class ExportOptions(Filters):
     evidence: list[str] = Field(
         [], description="Keep findings decided by this kind of evidence, such as reply or fix_landed. Repeatable."
     )
+    clean_share: float = Field(
+        0.2, ge=0, le=1, description="The share of a split's sft rows that may be changes with no finding."
+    )
+    max_tokens: int = Field(16_000, ge=256, description="Split a change so that a prompt and its answer fit in this.")
+    tokenizer: str | None = Field(
+        None, description="Count tokens as this model does: its name on the Hugging Face Hub, or its folder."
+    )
     max_chars: int | None = Field(
-        None, gt=0, description="Drop and count rows with more text than this. Default: 100,000; for agent, 1,000,000."
+        None, gt=0, description="Drop and count rows with more text than this. Default: 1,000,000, for agent only."
     )
     split_by: str = Field("pull_request", description="What decides a run's split: pull_request, repository or time.")
     validation_from: str | None = Field(None, description="With `time`: outcomes valid from then on are validation.")
@@ -159,13 +167,13 @@ class ExportOptions(Filters):
         return self.label
 
     def reviewers(self) -> list[str]:
-        return [name.strip().lower().removesuffix("[bot]") for name in self.reviewer]
+        return [name.strip().lower() for name in self.reviewer]
 
     def formats(self) -> list[str]:
         return [name for name in FORMATS if name in self.format or not self.format]
 
-    def most_characters(self, name: str) -> int:
-        return self.max_chars or (1_000_000 if name == "agent" else 100_000)
+    def most_characters(self, name: str) -> int | None:
+        return self.max_chars or (1_000_000 if name == "agent" else None)
 
 
 class ReportOptions(Filters):

@@ -44,8 +44,8 @@ def _content_faults(folder: Path, lineage: Lineage) -> Iterator[str]:
         if faults := schema_faults(path, path.with_name(SCHEMA_FILE)):
             yield from (f"{name}: {line}" for line in by_cause(faults))
             return
-        found = [record["session_id"] for record in records(path)]
-        sessions.update(found)
+        found = [record.get("session_ids", [record["session_id"]]) for record in records(path)]
+        sessions.update(*found)
         if len(found) != count:
             yield f"{name} has {len(found)} rows, and its lineage says {count}"
     if set_hash(sessions) != lineage.trajectory_set_hash:

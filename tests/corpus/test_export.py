@@ -33,6 +33,7 @@ def test_each_format_of_a_contested_run(team, world):
     assert {name: len(each) for name, each in rows.items()} == {
         "findings": 2,
         "sft": 1,
+        "messages": 1,
         "kto": 2,
         "dpo": 1,
         "prompt": 1,
@@ -48,7 +49,8 @@ def test_each_format_of_a_contested_run(team, world):
     ]
     assert bad.old in rows["findings"][1]["diff_hunk"]
     (sft,), (dpo,), (prompt,) = rows["sft"], rows["dpo"], rows["prompt"]
-    assert sft["prompt"][0]["content"].endswith((team.folder(review) / "diff.patch").read_text())
+    assert f"\n7 +{review.scene.text.splitlines()[6]}\n" in sft["prompt"][0]["content"]
+    assert (rows["messages"][0]["messages"], sft["id"]) == (sft["prompt"] + sft["completion"], prompt["id"])
     assert sft["completion"] == [{"role": "assistant", "content": f"[{review.path}:7] {good.title}\n{good.body}"}]
     assert [(row["completion"], row["label"]) for row in rows["kto"]] == [
         (dpo["chosen"], True),
@@ -67,7 +69,7 @@ def test_silence_and_a_closed_pull_request_make_no_example(team, world):
     world.review().fix(0, 1)
     team.harvest()
     rows = export(team)
-    assert (rows.keys(), len(rows["prompt"])) == ({"findings", "prompt"}, 2)
+    assert (rows.keys(), len(rows["findings"])) == ({"findings"}, 4)
     assert {row["example"] for row in rows["findings"]} == {None}
 
 
@@ -103,7 +105,8 @@ def test_a_trajectory_becomes_chat_and_subagents_get_rows(team, world):
         {"source": "agent", "message": "Dispatching.", "llm_call_count": 0, "observation": {"results": [reference]}},
         {"source": "agent", "message": "Copied.", "is_copied_context": True},
     ]
-    embedded = [{"steps": [{"source": "agent", "message": [{"type": "text", "text": "Inner."}]}]}]
+    read = {"function_name": "Read", "arguments": {"file_path": review.path}}
+    embedded = [{"steps": [{"source": "agent", "message": [{"type": "text", "text": "Inner."}], "tool_calls": [read]}]}]
     team.edit(
         review, "trajectory.json", lambda doc: doc.update(steps=left_out + doc["steps"], subagent_trajectories=embedded)
     )
@@ -113,7 +116,13 @@ def test_a_trajectory_becomes_chat_and_subagents_get_rows(team, world):
         "trajectory.json#0",
         "trajectories/explore.json",
     ]
-    assert [message["role"] for message in own["messages"]] == ["user", *["assistant", "tool"] * 2, "assistant"]
+    assert [message["role"] for message in own["messages"]] == [
+        "user",
+        *["assistant", "tool"] * 2,
+        "assistant",
+        "user",
+        "assistant",
+    ]
     assert own["messages"][1]["tool_calls"][0]["function"] == {"name": "Read", "arguments": {"file_path": review.path}}
     assert own["messages"][2] == {
         "role": "tool",
@@ -121,7 +130,7 @@ def test_a_trajectory_becomes_chat_and_subagents_get_rows(team, world):
         "tool_call_id": "call_0",
         "content": review.scene.text,
     }
-    assert (own["messages"], inner["messages"]) == (explore["messages"], [{"role": "assistant", "content": "Inner."}])
+    assert (own["messages"], inner["messages"][1]["content"]) == (explore["messages"], "Inner.")
 
 
 def test_long_rows_are_counted_and_dropped(team, world):
@@ -129,9 +138,10 @@ def test_long_rows_are_counted_and_dropped(team, world):
         world.review(scene=replace(scenes()[0], text=scenes()[0].text + "pad = 'twenty letters'\n" * 5_000)), True
     ).merge()
     team.harvest()
-    assert export(team, "--format", "sft", "--format", "agent").keys() == {"agent"}
-    assert team.summary["too_long"] == {"sft": 1}
-    assert export(team, "--format", "sft", "--max-chars", 200_000).keys() == {"sft"}
+    options = ("--format", "sft", "--format", "agent", "--max-tokens", 99_000, "--max-chars")
+    assert export(team, *options, 100_000) == {}
+    assert team.summary["too_long"] == {"sft": 1, "agent": 1}
+    assert export(team, *options, 500_000).keys() == {"sft", "agent"}
 
 
 def test_splits_agree_across_formats_and_as_the_archive_grows(team, world):
@@ -153,8 +163,10 @@ def test_splits_agree_across_formats_and_as_the_archive_grows(team, world):
 def test_a_repeated_diff_stays_only_in_the_earliest_pull_request(team, world):
     first, _ = (answered(world.review(slug), True).merge() for slug in ("acme/warehouse", "acme/shop"))
     team.harvest()
-    assert {session for session, _ in splits(export(team))} == {first.session_id}
-    assert team.summary["dropped"] == {"repeated_diff": 1}
+    rows = export(team, "--split-by", "time", "--test-from", "2100-01-01")
+    assert len({row["session_id"] for row in rows.pop("findings")}) == 2
+    assert {session for session, _ in splits(rows)} == {first.session_id}
+    assert team.summary["repeats"] == dict.fromkeys(rows, 1)
 
 
 def test_no_secret_or_reviewer_leaves_the_archive(team, world):
@@ -198,24 +210,23 @@ def test_every_format_loads_from_a_large_export_whose_first_rows_have_nulls(team
     world.repository("acme/shop", licence=None)
     scene = replace(scenes()[0], text=scenes()[0].text + "pad = 'twenty letters'\n" * 3_000)
     reviews = [world.review(scene=replace(scene, path=f"{n}/a.py")) for n in range(200)]
-    reviews.sort(key=lambda review: review.session_id)
     for review in reviews[:-2]:
         review.open_pull().post(0).fix(0).merge()
     answered(reviews[-2], True, False).merge()
     late = world.review("acme/zoo")
-    late.session_id = "zzz"
     answered(late, True).merge()
     team.harvest()
     arguments = {"cmd": "ls", "depth": 2**70, "ratio": 0.5, "line": "12", "nested": {"all": [1, "a", None]}}
     team.edit(late, "trajectory.json", lambda doc: doc["steps"][1]["tool_calls"][0].update(arguments=arguments))
-    rows = export(team, "--split-by", "time", "--test-from", "2100-01-01")
+    rows = export(team, "--split-by", "time", "--test-from", "2100-01-01", "--max-tokens", 99_000)
     assert (rows["sft"][0]["licence"], rows["sft"][-1]["licence"]) == (None, "MIT")
     assert (
         min((team.root / "export" / name / "train.jsonl").stat().st_size for name in FORMATS if name != "dpo")
         > 10 << 20
     )
     for name in FORMATS:
-        loaded = datasets.load_dataset(str(team.root / "export"), name, cache_dir=str(team.root / "loaded"))["train"]
+        folder = team.root / ("export/agent" if name == "agent" else "export")
+        loaded = datasets.load_dataset(str(folder), name, cache_dir=str(team.root / "loaded"))["train"]
         assert len(loaded) == len(rows[name])
         assert [loaded[n] | {"split": "train"} for n in (0, -1)] == [rows[name][0], rows[name][-1]]
 

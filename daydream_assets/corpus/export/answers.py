@@ -6,6 +6,10 @@ from collections.abc import Iterator, Sequence
 from daydream_assets.corpus.export.rows import Remark
 
 NO_FINDINGS = "No problems found."
+FORM = (
+    "For each problem that you find, write `[path:line] title` on a line of its own, and explain it below. "
+    f'If there is none, answer "{NO_FINDINGS}"'
+)
 
 _HEADING = re.compile(r"^\[(?P<path>.{0,1000}?):(?P<line>\d{1,9}|-)\](?: (?P<title>.*))?$", re.MULTILINE)
 # A line of a body that would pass for a heading gets a backslash, as in Markdown.

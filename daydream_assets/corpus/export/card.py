@@ -1,6 +1,7 @@
 """The dataset card, which tells `datasets` the files and types, and people how the labels were made."""
 
 import io
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from typing import Any
 
@@ -13,33 +14,31 @@ from daydream_assets.corpus.export.splits import SPLITS
 from daydream_assets.corpus.lineage import Counts
 from daydream_assets.corpus.options import ExportOptions
 
-FILE = "README.md"
+FILE, AGENT_FILE = "README.md", "agent/README.md"
 MARKER = "<!-- Written by daydream corpus export. -->"
 DTYPES = {inspect.BoolType: "bool", inspect.IntType: "int64", inspect.DictType: "json"}
 
 
-def card(counts: Counts, options: ExportOptions, as_of: str) -> bytes:
-    header = io.StringIO()
-    YAML().dump(_header(counts), header)
+def cards(counts: Counts, options: ExportOptions, as_of: str) -> dict[str, bytes]:
+    """By file name. `datasets` before 4.7 refuses a card that has the type `json` anywhere, so agent's is its own."""
     template = jinja2.Template(files(__package__).joinpath("card.md").read_text(encoding="utf-8"))
-    text = template.render(
-        counts=counts, as_of=as_of, formats=options.formats(), split_by=options.split_by, rows=ROWS, splits=SPLITS
-    )
-    return f"---\n{header.getvalue()}---\n{MARKER}\n{text}\n".encode()
+    text = template.render(counts=counts, as_of=as_of, options=options, rows=ROWS, splits=SPLITS)
+    folders = {name: f"{name}/" for name in counts.rows}
+    made = {FILE: _card(counts, folders, [name for name in folders if name != "agent"], text)}
+    if "agent" in folders:
+        made[AGENT_FILE] = _card(counts, {"agent": ""}, ["agent"], f"See [the export's card](../{FILE}).")
+    return made
 
 
-def _header(counts: Counts) -> dict[str, Any]:
+def _card(counts: Counts, folders: Mapping[str, str], typed: Iterable[str], text: str) -> bytes:
     def config(position: int, name: str) -> dict[str, Any]:
-        data_files = [{"split": split, "path": f"{name}/{split}.jsonl"} for split in counts.rows[name]]
+        data_files = [{"split": split, "path": f"{folders[name]}{split}.jsonl"} for split in counts.rows[name]]
         return {"config_name": name, "default": position == 0, "data_files": data_files}
 
-    return {
-        "license": "other",
-        "configs": [config(position, name) for position, name in enumerate(counts.rows)],
-        "dataset_info": [
-            {"config_name": name, "features": _features(inspect.type_info(ROWS[name]))} for name in counts.rows
-        ],
-    }
+    header, configs = io.StringIO(), [config(position, name) for position, name in enumerate(folders)]
+    types = [{"config_name": name, "features": _features(inspect.type_info(ROWS[name]))} for name in typed]
+    YAML().dump({"license": "other", "configs": configs} | ({"dataset_info": types} if types else {}), header)
+    return f"---\n{header.getvalue()}---\n{MARKER}\n{text}\n".encode()
 
 
 def _features(kind: inspect.Type) -> Any:

@@ -1,9 +1,15 @@
-"""An ATIF trajectory as chat messages."""
+"""An ATIF trajectory as chat messages, in an order that chat templates take."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from daydream_assets.archive.formats import Step, Trajectory, text_of
+from daydream_assets.corpus.export.answers import FORM
 from daydream_assets.corpus.export.rows import Json
+
+OPENING = "Review the change in this repository."
+CLOSING = f"Finish with your review. {FORM}"
+AFTER_THE_REVIEW = ("fix", "test")  # Daydream's phases
 
 
 def with_embedded(name: str, trajectory: Trajectory) -> Iterator[tuple[str, Trajectory]]:
@@ -12,11 +18,44 @@ def with_embedded(name: str, trajectory: Trajectory) -> Iterator[tuple[str, Traj
         yield from with_embedded(f"{name}#{position}", embedded)
 
 
+def looked_at(trajectory: Trajectory, path: str | None) -> bool:
+    calls = (call for step in trajectory.steps for call in step.tool_calls or ())
+    return bool(path) and any(str(path) in str(call.arguments) for call in calls)
+
+
 def messages(trajectory: Trajectory) -> list[Json]:
     """Empty if the agent says nothing. ATIF forbids training on copied steps, and on those that no model made."""
-    steps = (s for s in trajectory.steps if not s.is_copied_context and (s.source != "agent" or s.llm_call_count != 0))
-    chat = [message for step in steps for message in _messages(step)]
+    reviewing = takewhile(lambda step: step.phase not in AFTER_THE_REVIEW, trajectory.steps)
+    steps = (s for s in reviewing if not s.is_copied_context and (s.source != "agent" or s.llm_call_count != 0))
+    chat: list[Json] = []
+    for message in (each for step in steps for each in _messages(step)):
+        _append(chat, message)
     return chat if any(message["role"] == "assistant" for message in chat) else []
+
+
+def ending_on(chat: list[Json], review: str) -> list[Json]:
+    """Templates drop the reasoning before the last user turn, so one is added only where the agent had finished."""
+    if chat[-1]["role"] == "tool":
+        asked = next(message for message in reversed(chat) if message["role"] == "user")
+        asked["content"] += f"\n\n{CLOSING}"
+    else:
+        _append(chat, {"role": "user", "content": CLOSING})
+    return [*chat, {"role": "assistant", "content": review}]
+
+
+def _append(chat: list[Json], message: Json) -> None:
+    """A system turn may only open the chat, a user speaks before the agent, and nobody has two turns in a row."""
+    last, role = chat[-1]["role"] if chat else "system", message["role"]
+    if role == "system" and last != "system":
+        message["role"] = role = "user"
+    if role == "assistant" and last == "system":
+        chat.append({"role": "user", "content": OPENING})
+    if chat and role == last != "tool" and "tool_calls" not in chat[-1]:
+        earlier = chat.pop()
+        for key in ("content", "reasoning_content"):
+            if earlier.get(key):
+                message[key] = "\n\n".join(filter(None, (earlier[key], message.get(key))))
+    chat.append(message)
 
 
 def _messages(step: Step) -> Iterator[Json]:

@@ -1,191 +1,120 @@
-"""One run's rows, in each format."""
+"""Findings as examples: which are worth imitating, which avoiding, and how an answer words them."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-import msgspec
-
 from daydream_assets.annotation.values import Annotation, FindingOutcome
-from daydream_assets.archive import MinedReview, Run, RunFolder
-from daydream_assets.archive.findings import place
-from daydream_assets.archive.folder import DIFF, Unparsable
-from daydream_assets.archive.formats import Trajectory
-from daydream_assets.archive.patches import Hunk
-from daydream_assets.cache import digest
-from daydream_assets.corpus.export import chat, rows
-from daydream_assets.corpus.export.answers import write_answer
-from daydream_assets.corpus.export.rows import Message, Remark, Row
-from daydream_assets.corpus.selection.rules import reviewer_of
-from daydream_assets.errors import DamagedRun
+from daydream_assets.archive import Run, RunFolder
+from daydream_assets.archive.findings import Finding, place
+from daydream_assets.archive.folder import DIFF
+from daydream_assets.corpus.export.rows import Remark
+from daydream_assets.corpus.matching import same_problem
+from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.labeling.standing import Standing
-from daydream_assets.privacy import Logins, Scrubber
+from daydream_assets.privacy import Scrubber
 from daydream_assets.reviewers import without_rating
 
-INSTRUCTION = "Review this change. For each problem that you find, give its file and line, a title and an explanation."
 Kind = Literal["positive", "negative"]
 VETOED: dict[str | None, tuple[Kind, ...]] = {
     "rejected": ("positive",),
     "accepted": ("negative",),
     "unknown": ("positive", "negative"),
 }
+_FIRST_SENTENCE = re.compile(
+    r"(?![`~]{3}|[>|]|[-*] )((?:`[^`\n]*+`|[^`\n]){1,300}?"
+    r"(?:(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.?!](?=\s)|$))(.*)",
+    re.DOTALL | re.MULTILINE,
+)
 
 
 class Example(NamedTuple):
+    session_id: str
     finding: FindingOutcome
     remark: Remark
+    suggestion: str | None
     kind: Kind | None
 
 
-class RunRows:
-    """A method for each format. Text is cleaned once, when a format first needs it."""
+class Session:
+    """A run or a mined review, with what was known of it."""
 
-    def __init__(
-        self,
-        run: Run,
-        folder: RunFolder,
-        standing: Standing,
-        origin: dict[str, Any],
-        logins: Logins,
-        evidence: Sequence[str],
-    ) -> None:
-        self._evidence = evidence
-        self._run, self._folder, self._standing, self._origin = run, folder, standing, origin
-        self._annotation = Annotation.from_row(standing.outcome) if standing.outcome else None
-        self._person = standing.person.label if standing.person else None
-        self.scrubber = Scrubber(logins)
-        self.unreadable: list[str] = []
+    def __init__(self, selection: Selection, run: Run, standing: Standing) -> None:
+        self.run, self.standing, self.folder = run, standing, selection.snapshot.archive.folder(run)
+        self.diff, self.origin = diff_of(self.folder), _origin(selection, run)
+        self.annotation = Annotation.from_row(standing.outcome) if standing.outcome else None
+        self.persons_label = standing.person.label if standing.person else None
 
-    def findings(self) -> Iterator[Row]:
-        valid_at = self._annotation.valid_at if self._annotation else None
-        hunks = self.scrubber.json([self._hunk_at(each.finding) for each in self._examples])
-        for example, hunk in zip(self._examples, hunks, strict=True):
-            finding = example.finding
-            yield rows.FindingRow(
-                **self._shared([example]),
-                **msgspec.structs.asdict(example.remark),
-                diff_hunk=hunk,
-                severity=finding.severity,
-                verdict=finding.verdict,
-                outcome=finding.outcome,
-                evidence=finding.evidence,
-                evidence_url=finding.url,
-                example=example.kind,
-                persons_label=self._person,
-                # Without the fraction, loaders take the text for a time and rewrite it.
-                valid_at=f"{valid_at:%Y-%m-%dT%H:%M:%S.%fZ}" if valid_at else None,
-                reviewer=reviewer_of(self._run),
-                url=finding.comment_url,
-                reviewed_commit=self._annotation.rubric.reviewed_commit if self._annotation else None,
-                suggestion=self.scrubber.text(finding.suggestion) if isinstance(finding.suggestion, str) else None,
-                first_line=finding.first_line or finding.line,
-                on_removed_lines=bool(finding.on_removed_lines),
-            )
+    @property
+    def title(self) -> str:
+        pull = self.annotation.rubric.pull_request if self.annotation else None
+        return " ".join(pull.title.split()) if pull else ""
 
-    def sft(self) -> Iterator[Row]:
-        if (good := self._of_kind("positive")) and self._prompt:
-            yield rows.SftRow(**self._shared(good), id=self._id, prompt=self._prompt, completion=_answer(good))
-
-    def kto(self) -> Iterator[Row]:
-        for each in self._examples:
-            if each.kind and self._prompt:
-                label = each.kind == "positive"
-                yield rows.KtoRow(**self._shared([each]), prompt=self._prompt, completion=_answer([each]), label=label)
-
-    def dpo(self) -> Iterator[Row]:
-        for good, bad in zip(self._of_kind("positive"), self._of_kind("negative"), strict=False):
-            if self._prompt:
-                shared = self._shared([good, bad])
-                yield rows.DpoRow(**shared, prompt=self._prompt, chosen=_answer([good]), rejected=_answer([bad]))
-
-    def prompt(self) -> Iterator[Row]:
-        good, bad = self._of_kind("positive"), self._of_kind("negative")
-        if self._prompt:
-            yield rows.PromptRow(
-                **self._shared(good + bad),
-                id=self._id,
-                prompt=self._prompt,
-                accepted_findings=[each.remark for each in good],
-                rejected_findings=[each.remark for each in bad],
-            )
-
-    def agent(self) -> Iterator[Row]:
-        if (
-            isinstance(self._run, MinedReview)
-            or not self._standing.label == self._standing.pull_request_label == "accepted"
-        ):
-            return
-        shared = self._shared(self._examples)
-        for name, trajectory in self._trajectories():
-            if messages := chat.messages(trajectory):
-                messages, tools = self.scrubber.json([messages, (trajectory.agent or {}).get("tool_definitions") or []])
-                yield rows.AgentRow(**shared, trajectory=name, messages=messages, tools=tools)
-
-    def _trajectories(self) -> Iterator[tuple[str, Trajectory]]:
-        for file in self._folder.trajectory_names():
-            try:
-                yield from chat.with_embedded(file, self._folder.trajectory(Trajectory, file))
-            except DamagedRun as error:
-                self.unreadable.append(str(error))
-
-    def _shared(self, examples: Sequence[Example]) -> dict[str, Any]:
-        return self._origin | {"model_labelled": any(each.finding.model_labelled for each in examples)}
-
-    def _of_kind(self, kind: Kind) -> list[Example]:
-        return [each for each in self._examples if each.kind == kind]
-
-    @cached_property
-    def _id(self) -> str:
-        return digest(self._run.session_id)[:16]
-
-    @cached_property
-    def _prompt(self) -> list[Message]:
-        diff = self._folder.text(DIFF) if self._folder.has(DIFF) else ""
-        return [Message("user", f"{INSTRUCTION}\n\n{self.scrubber.text(diff)}")] if diff.strip() else []
-
-    @cached_property
-    def _examples(self) -> list[Example]:
-        archived = self._folder.findings()
-        by_place = {each.place: each.body for each in archived}
-        by_fingerprint: dict[str | None, str] = {each.fingerprint: each.body for each in archived if each.fingerprint}
-
-        def remark(finding: FindingOutcome) -> list[Any]:
-            stored = by_fingerprint.get(finding.fingerprint) or by_place.get(place(finding.path, finding.title), "")
-            return [
-                finding.path,
-                finding.line,
-                finding.title,
-                without_rating(finding.body if isinstance(finding.body, str) else stored),
-            ]
-
-        findings = self._annotation.rubric.findings if self._annotation else []
-        findings = [each for each in findings if not self._evidence or each.evidence in self._evidence]
-        remarks, vetoed = self.scrubber.json(list(map(remark, findings))), VETOED.get(self._person, ())
+    def examples(self, scrubber: Scrubber, evidence: Collection[str]) -> list[Example]:
+        """`evidence` has the kinds to keep, or none for all."""
+        listed = self.annotation.rubric.findings if self.annotation else []
+        findings = [each for each in listed if not evidence or each.evidence in evidence]
+        texts = scrubber.json([[each.path, each.title, self._body(each), each.suggestion or None] for each in findings])
         return [
-            Example(finding, Remark(*clean), None if (kind := _kind(finding)) in vetoed else kind)
-            for finding, clean in zip(findings, remarks, strict=True)
+            Example(self.run.session_id, each, Remark(path, each.line, title, body), suggestion, self._kind(each))
+            for each, (path, title, body, suggestion) in zip(findings, texts, strict=True)
         ]
 
+    def _kind(self, finding: FindingOutcome) -> Kind | None:
+        """A pull request is closed for many reasons, and few of them say that a finding was wrong."""
+        disputed = finding.outcome == "rejected" and finding.evidence != "closed_unmerged"
+        kind: Kind | None = "positive" if finding.outcome == "accepted" else "negative" if disputed else None
+        return None if kind in VETOED.get(self.persons_label, ()) else kind
+
+    def _body(self, finding: FindingOutcome) -> str:
+        if isinstance(finding.body, str):
+            return without_rating(finding.body)
+        stored = self._archived.get(finding.fingerprint or "") or self._archived.get(place(finding.path, finding.title))
+        return without_rating(stored.body) if stored else ""
+
     @cached_property
-    def _hunks(self) -> list[Hunk]:
-        try:
-            return self._folder.hunks(DIFF)
-        except Unparsable:
-            return []
-
-    def _hunk_at(self, finding: FindingOutcome) -> str | None:
-        def lines(hunk: Hunk) -> range:
-            return range(hunk.start + 1, hunk.start + 1 + len(hunk.before)) if finding.on_removed_lines else hunk.shown
-
-        return next((h.text for h in self._hunks if h.new_path == finding.path and finding.line in lines(h)), None)
+    def _archived(self) -> dict[object, Finding]:
+        """By fingerprint, and by place."""
+        return {key: each for each in self.folder.findings() for key in (each.fingerprint, each.place)}
 
 
-def _kind(finding: FindingOutcome) -> Kind | None:
-    """A pull request is closed for many reasons, and few of them say that a finding was wrong."""
-    if finding.outcome == "rejected" and finding.evidence != "closed_unmerged":
-        return "negative"
-    return "positive" if finding.outcome == "accepted" else None
+def diff_of(folder: RunFolder) -> str:
+    return folder.text(DIFF) if folder.has(DIFF) else ""
 
 
-def _answer(examples: Sequence[Example]) -> list[Message]:
-    return [Message("assistant", write_answer([each.remark for each in examples]))]
+def _origin(selection: Selection, run: Run) -> dict[str, Any]:
+    pull = selection.snapshot.linked_pull(run)
+    return {
+        "session_id": run.session_id,
+        "repository": pull[0] if pull else run.repo_slug,
+        "licence": selection.snapshot.clearance(run).licence,
+        "pull_request": pull[1] if pull else None,
+        "stack": selection.stacks[run.session_id],
+    }
+
+
+def for_training(examples: Iterable[Example]) -> list[Example]:
+    """Each problem once, and as a positive if anyone's finding of it was accepted."""
+    worded = (each._replace(remark=_worded(each)) for each in examples if each.kind)
+    kept: list[Example] = []
+    for example in sorted(worded, key=lambda each: (each.kind != "positive", not each.finding.title)):
+        if (example.remark.title or example.remark.body) and not any(_repeats(example, each) for each in kept):
+            kept.append(example)
+    return kept
+
+
+def _repeats(a: Example, b: Example) -> bool:
+    """One review that says the same of two lines has found two problems."""
+    return (a.session_id != b.session_id or a.remark.line == b.remark.line) and same_problem(a.remark, b.remark)
+
+
+def _worded(example: Example) -> Remark:
+    """Many reviewers write no title, and some let a suggestion speak for them."""
+    remark = example.remark
+    title, body = " ".join(remark.title.split()), remark.body.strip()
+    if example.suggestion and (body.endswith(":") or not (title or body)):
+        body = f"{body or 'Change it to:'}\n```\n{example.suggestion.rstrip()}\n```"
+    if not title and (opening := _FIRST_SENTENCE.match(body)):
+        title, body = " ".join(opening[1].split()), opening[2].strip()
+    return Remark(remark.path, remark.line, title, body)

@@ -52,31 +52,41 @@ class FindingRow(Row, kw_only=True):
     on_removed_lines: bool
 
 
-class SftRow(Row, kw_only=True):
-    """The diff as prompt, and its accepted findings as completion."""
-
-    id: str
-    prompt: list[Message]
-    completion: list[Message]
-
-
 class AgentRow(Row, kw_only=True):
-    """An accepted run's trajectory, or one of its subagents', as chat messages with tool calls."""
+    """An accepted run's trajectory, or a subagent's, as chat messages with tool calls that end on the review."""
 
     trajectory: str
     messages: list[Json]
     tools: list[Json]
 
 
-class KtoRow(Row, kw_only=True):
-    """The diff as prompt, one finding as completion, and whether it was accepted."""
+class DiffRow(Row, kw_only=True):
+    id: str  # of its prompt, in every format
+    session_ids: list[str]  # of every review that it draws on; `session_id` is the first
+
+
+class SftRow(DiffRow, kw_only=True):
+    """A diff as prompt, and its accepted findings as completion, or the word that there are none."""
+
+    prompt: list[Message]
+    completion: list[Message]
+
+
+class MessagesRow(DiffRow, kw_only=True):
+    """A row of `sft` as one conversation."""
+
+    messages: list[Message]
+
+
+class KtoRow(DiffRow, kw_only=True):
+    """A diff as prompt, one finding as completion, and whether it was accepted."""
 
     prompt: list[Message]
     completion: list[Message]
     label: bool
 
 
-class DpoRow(Row, kw_only=True):
+class DpoRow(DiffRow, kw_only=True):
     """An accepted and a rejected finding on the same diff."""
 
     prompt: list[Message]
@@ -84,18 +94,19 @@ class DpoRow(Row, kw_only=True):
     rejected: list[Message]
 
 
-class PromptRow(Row, kw_only=True):
-    """The diff as prompt, with the findings that a reward function compares an answer to."""
+class PromptRow(DiffRow, kw_only=True):
+    """A diff as prompt, with the findings that a reward function compares an answer to."""
 
-    id: str
     prompt: list[Message]
     accepted_findings: list[Remark]
     rejected_findings: list[Remark]
+    clean: bool
 
 
 ROWS: dict[str, type[Row]] = {
     "findings": FindingRow,
     "sft": SftRow,
+    "messages": MessagesRow,
     "agent": AgentRow,
     "kto": KtoRow,
     "dpo": DpoRow,

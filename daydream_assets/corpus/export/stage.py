@@ -1,53 +1,51 @@
-"""The export stage. It streams: one run's text is in memory at a time."""
+"""The export stage. It streams: one commit's text is in memory at a time."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
-
-import msgspec
 
 from daydream_assets.archive import Archive, Run
 from daydream_assets.corpus.build import Built
 from daydream_assets.corpus.export import card
-from daydream_assets.corpus.export.examples import RunRows
-from daydream_assets.corpus.export.rows import ROWS, Row
-from daydream_assets.corpus.export.splits import SPLITS, Splitter
-from daydream_assets.corpus.lineage import Counts, FileHash
-from daydream_assets.corpus.options import LINEAGE_FILE, SCHEMA_FILE, ExportOptions
-from daydream_assets.corpus.output import LineageFiles, folder_lock, pretty_json
-from daydream_assets.corpus.records.encoding import json_line
-from daydream_assets.corpus.records.record import json_schema
+from daydream_assets.corpus.export.examples import Example, Session, diff_of
+from daydream_assets.corpus.export.formats import CommitRows
+from daydream_assets.corpus.export.prompts import Budget
+from daydream_assets.corpus.export.repeats import Repeats
+from daydream_assets.corpus.export.rows import ROWS, DiffRow, FindingRow, Row
+from daydream_assets.corpus.export.splits import SPLITS, Commit, Splitter
+from daydream_assets.corpus.export.tokens import token_counter
+from daydream_assets.corpus.export.writer import POSSIBLE_FILES, Writer
+from daydream_assets.corpus.lineage import FileHash
+from daydream_assets.corpus.options import LINEAGE_FILE, ExportOptions
+from daydream_assets.corpus.output import LineageFiles, folder_lock
 from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.options import absolute
-from daydreamd.common.files import replacing, sha256_of
+from daydream_assets.privacy import Scrubber
+from daydreamd.common.files import sha256_of
 from daydreamd.common.progress import Progress, tracked, unreported
-
-TEXT_FIELDS = {"prompt", "completion", "chosen", "rejected", "messages", "tools", "title", "body", "diff_hunk"}
-POSSIBLE_FILES = [f"{name}/{file}" for name in ROWS for file in (SCHEMA_FILE, *(f"{s}.jsonl" for s in SPLITS))]
 
 
 def export(archive: Archive, options: ExportOptions, progress: Progress = unreported) -> Built:
     folder = absolute(options.out)
     _refuse_others_files(folder)
+    budget = Budget(options.max_tokens, token_counter(options.tokenizer))
     snapshot, lineages = Snapshot(archive, options, archive.session_ids()), LineageFiles(folder, None)
     lineages.refuse_others()
     snapshot.refuse_unknown_repositories()
+    snapshot.refuse_unknown_reviewers()
     selection = Selection(snapshot, None, progress)
-    splitter = Splitter(snapshot, selection.stacks, options)
-    selection.drop(splitter.repeated_diffs(), "repeated_diff")
     with folder_lock(folder):
-        with _Writer(folder, selection, options) as writer:
-            for run, standing in snapshot.in_full(tracked(list(selection.stacks), "Exporting", progress)):
-                writer.add(run, standing, splitter.split_of(run))
-            counts = writer.counts()
+        with Writer(folder, options) as writer:
+            _Export(selection, options, budget, writer).write_all(progress)
+            counts = writer.counts(selection)
             if not writer.sessions:  # the last export stands
                 return Built(folder, counts, selection.damaged, {}, None)
-            writer.finish(counts)
+            writer.finish(counts, snapshot.as_of.isoformat())
             lineages.remove()
         for stale in set(POSSIBLE_FILES) - writer.files.keys():
             (folder / stale).unlink(missing_ok=True)
@@ -57,81 +55,77 @@ def export(archive: Archive, options: ExportOptions, progress: Progress = unrepo
     return Built(folder, counts, selection.damaged, {}, lineage)
 
 
-class _Writer(ExitStack):
-    """No file is replaced until all are written."""
+class _Export:
+    """Decides which commits give rows."""
 
-    def __init__(self, folder: Path, selection: Selection, options: ExportOptions) -> None:
-        super().__init__()
-        self._folder, self._selection, self._options = folder, selection, options
-        self.files: dict[str, BinaryIO] = {}
-        self.sessions: dict[str, int] = {}  # with their numbers of rows
-        self._rows, self._too_long, self._redactions = Counter[tuple[str, str]](), Counter[str](), 0
+    def __init__(self, selection: Selection, options: ExportOptions, budget: Budget, writer: Writer) -> None:
+        self._selection, self._options, self._budget, self._writer = selection, options, budget, writer
+        self._snapshot, self._formats = selection.snapshot, options.formats()
+        self._commits = Splitter(self._snapshot, selection.stacks, options).commits()
+        self._repeats = Repeats(self._diffs(each for each in self._commits if each.split != SPLITS[0]))
+        self._answered, self._clean = Counter[str](), Counter[str]()  # prompts, by split
+        self._ids: set[str] = set()
 
-    def add(self, run: Run, standing: Standing, split: str) -> None:
-        snapshot = self._selection.snapshot
+    def write_all(self, progress: Progress) -> None:
+        in_full = self._snapshot.in_full(key for commit in self._commits for key in commit.sessions)
+        for commit in tracked(self._commits, "Exporting", progress):
+            known = list(islice(in_full, len(commit.sessions)))
+            if commit.clean and not self._wants_clean(commit.split):
+                self._selection.drop(commit.sessions, "clean_share")
+                continue
+            source = self._read(commit, known)
+            with self._dropping_if_damaged([each.run.session_id for each in source.sessions]):
+                self._write(commit, source)
+
+    def _wants_clean(self, split: str) -> bool:
+        share, clean = self._options.clean_share, self._clean[split]
+        return share > 0 and (not clean or clean + 1 <= share * (self._answered[split] + clean + 1))
+
+    def _read(self, commit: Commit, known: Sequence[tuple[Run, Standing]]) -> CommitRows:
+        scrubber, sessions = Scrubber(self._snapshot.logins(*known[0], known[1:])), dict[Session, list[Example]]()
+        for run, standing in known:
+            with self._dropping_if_damaged([run.session_id]):
+                session = Session(self._selection, run, standing)
+                sessions[session] = session.examples(scrubber, self._options.evidence)
+        return CommitRows(sessions, scrubber, self._budget, clean=commit.clean)
+
+    def _write(self, commit: Commit, source: CommitRows) -> None:
+        made = [(name, row) for name in self._formats for row in getattr(source, name)()]
+        diff = next((each.diff for each in source.sessions if each.diff), "")
+        repeats = self._repeats.is_repeat(commit, diff)
+        kept = [(name, row) for name, row in made if not self._is_repeat(row, whole_diff=repeats)]
+        self._writer.repeats += Counter(name for name, _ in made) - Counter(name for name, _ in kept)
+        if not repeats and (source.teachable or commit.clean):
+            self._repeats.note_used(commit, diff)
+            self._note_prompts(commit, source)
+        self._writer.write(commit.split, kept)
+        self._writer.tally["redactions"] += source.scrubber.redactions if kept else 0
+        self._selection.damaged |= source.unreadable
+
+    def _is_repeat(self, row: Row, *, whole_diff: bool) -> bool:
+        """A part of a large change may stay the same from one commit to the next."""
+        return not isinstance(row, FindingRow) and (whole_diff or (isinstance(row, DiffRow) and row.id in self._ids))
+
+    def _note_prompts(self, commit: Commit, source: CommitRows) -> None:
+        if any(issubclass(ROWS[name], DiffRow) for name in self._formats):
+            answered = sum(part.id not in self._ids for part, _ in source.answered)
+            self._ids.update(part.id for part in source.parts)
+            (self._clean if commit.clean else self._answered)[commit.split] += answered
+            self._writer.tally.update(clean=commit.clean * answered, not_in_a_prompt=source.unshown())
+
+    def _diffs(self, commits: Iterable[Commit]) -> Iterator[tuple[Commit, str]]:
+        for commit in commits:
+            with suppress(DamagedRun):  # it is reported when its turn comes
+                runs = (self._snapshot.runs[key] for key in commit.sessions)
+                yield commit, next(filter(None, (diff_of(self._snapshot.archive.folder(run)) for run in runs)), "")
+
+    @contextmanager
+    def _dropping_if_damaged(self, sessions: Sequence[str]) -> Iterator[None]:
         try:
-            logins = snapshot.logins(run, standing)
-            source = RunRows(
-                run, snapshot.archive.folder(run), standing, self._origin(run), logins, self._options.evidence
-            )
-            made = [(name, row) for name in self._options.formats() for row in getattr(source, name)()]
+            yield
         except (DamagedRun, RecursionError) as error:
-            self._selection.damaged[run.session_id] = str(error)
-            self._selection.drop([run.session_id], "damaged")
-            return
-        if source.unreadable:
-            self._selection.damaged[run.session_id] = f"a trajectory was left out: {source.unreadable[0]}"
-        fitting = list(self._short_enough(made))
-        for name, row in fitting:
-            self._file(f"{name}/{split}.jsonl").write(json_line(row, order=None))
-            self._rows[name, split] += 1
-        if fitting:
-            self.sessions[run.session_id] = len(fitting)
-            self._redactions += source.scrubber.redactions
-
-    def counts(self) -> Counts:
-        counts = self._selection.counts(len(self.sessions), self._redactions, self.sessions)
-        by_split = {name: {s: self._rows[name, s] for s in SPLITS if self._rows[name, s]} for name in ROWS}
-        counts.rows, counts.too_long = {name: rows for name, rows in by_split.items() if rows}, dict(self._too_long)
-        return counts
-
-    def finish(self, counts: Counts) -> None:
-        for name in counts.rows:
-            self._file(f"{name}/{SCHEMA_FILE}").write(pretty_json(json_schema(ROWS[name])))
-        self._file(card.FILE).write(card.card(counts, self._options, self._selection.snapshot.as_of.isoformat()))
-        for file in self.files.values():
-            file.flush()  # a full disk shows here, while the last export still stands
-
-    def _short_enough(self, made: list[tuple[str, Row]]) -> Iterator[tuple[str, Row]]:
-        for name, row in made:
-            texts = [getattr(row, field) for field in TEXT_FIELDS.intersection(row.__struct_fields__)]
-            if _characters(msgspec.to_builtins(texts)) <= self._options.most_characters(name):
-                yield name, row
-            else:
-                self._too_long[name] += 1
-
-    def _origin(self, run: Run) -> dict[str, Any]:
-        snapshot = self._selection.snapshot
-        pull = snapshot.linked_pull(run)
-        return {
-            "session_id": run.session_id,
-            "repository": pull[0] if pull else run.repo_slug,
-            "licence": snapshot.clearance(run).licence,
-            "pull_request": pull[1] if pull else None,
-            "stack": self._selection.stacks[run.session_id],
-        }
-
-    def _file(self, name: str) -> BinaryIO:
-        if name not in self.files:
-            (self._folder / name).parent.mkdir(exist_ok=True)
-            self.files[name] = self.enter_context(replacing(self._folder / name))
-        return self.files[name]
-
-
-def _characters(value: object) -> int:
-    if isinstance(value, dict | list):
-        return sum(map(_characters, value.values() if isinstance(value, dict) else value))
-    return len(value) if isinstance(value, str) else 0
+            self._selection.damaged |= dict.fromkeys(sessions, str(error))
+            self._selection.drop(sessions, "damaged")
 
 
 def _refuse_others_files(folder: Path) -> None:

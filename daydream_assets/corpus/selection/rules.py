@@ -8,8 +8,7 @@ import polars as pl
 
 from daydream_assets.archive import MinedReview, Run
 from daydream_assets.corpus.options import Filters
-from daydream_assets.corpus.selection.snapshot import Snapshot
-from daydream_assets.harvest.evidence import DAYDREAM
+from daydream_assets.corpus.selection.snapshot import Snapshot, reviewer_of
 
 RULES = {
     "archived_later": "it was archived after the time that the build is pinned to",
@@ -28,7 +27,7 @@ RULES = {
     "no_pull_request_evidence": "no pull request bears out its label",
     "mined": "it was mined, so exports have its findings, but a build holds only Daydream's own runs",
     "damaged": "its files cannot be read",
-    "repeated_diff": "an earlier pull request has the same diff",
+    "clean_share": "it has no finding, and its split already has its full share of such changes",
     "stack_cap": "its stack already has its full share of the records",
 }
 LABEL_RULES = ("not_harvested", "other_labeler", "no_label", "label", "no_pull_request_evidence")
@@ -39,10 +38,6 @@ COLUMNS = {
     **dict.fromkeys(("fixes_declined", "needs_no_label"), pl.Boolean),
     "reviewer": pl.String,
 }
-
-
-def reviewer_of(run: Run) -> str:
-    return run.reviewer if isinstance(run, MinedReview) else DAYDREAM
 
 
 def dropping_rules(snapshot: Snapshot, runs: Collection[Run], ignoring: Collection[str] = ()) -> dict[str, str | None]:
@@ -78,7 +73,7 @@ def _row(snapshot: Snapshot, run: Run) -> tuple[Any, ...]:
         standing.foreign,
         run.fixes_declined,
         _needs_no_label(snapshot, run),
-        reviewer_of(run).lower(),
+        None if snapshot.is_clean(run) else reviewer_of(run),  # silence is no one reviewer's
     )
 
 

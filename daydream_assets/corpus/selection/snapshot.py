@@ -8,12 +8,12 @@ from functools import cached_property
 import msgspec
 from msgspec.structs import replace
 
-from daydream_assets.archive import Archive, Observation, Run
+from daydream_assets.archive import Archive, MinedReview, Observation, Run
 from daydream_assets.corpus.options import Filters
 from daydream_assets.corpus.selection.clearance import BarredRepositories, Clearance
 from daydream_assets.errors import DaydreamError
 from daydream_assets.harvest.accounts import accounts_of
-from daydream_assets.harvest.evidence import Repository
+from daydream_assets.harvest.evidence import DAYDREAM, Repository
 from daydream_assets.harvest.repositories import Repositories
 from daydream_assets.labeling.standing import Standing, standings
 from daydream_assets.privacy import Logins
@@ -25,10 +25,15 @@ from daydreamd.common.batches import batched
 class _Sighting(msgspec.Struct, gc=False):
     repositories: list[Repository] = []
     clean: bool = False
+    reviewed_commit: str | None = None
 
 
 _sighting = msgspec.json.Decoder(_Sighting).decode
 RUNS_A_READ = 500
+
+
+def reviewer_of(run: Run) -> str:
+    return run.reviewer if isinstance(run, MinedReview) else DAYDREAM
 
 
 class Snapshot:
@@ -37,7 +42,7 @@ class Snapshot:
         self.archive, self.filters, self.pinned = archive, filters, filters.pinned_time()
         self._taken_at = now()
         self._sightings: dict[Repository, str] = {}
-        self._clean: set[tuple[str, str]] = set()
+        self._rubrics: dict[tuple[str, str], tuple[bool, str | None]] = {}  # clean, and the reviewed commit
         self.runs, self.damaged, _ = archive.listing(sessions)
         observations = self._slimmed(archive.observations(self.runs))
         self.standings = standings(observations, self.pinned, any_labeler=filters.any_labeler)
@@ -62,11 +67,20 @@ class Snapshot:
 
     def is_clean(self, run: Run) -> bool:
         """It was reviewed and merged, and nobody left a finding."""
-        row = self.standings[run.session_id].outcome
-        return row is not None and (row.session_id, row.observed_at) in self._clean
+        return self._rubric(run)[0]
 
-    def logins(self, run: Run, standing: Standing) -> Logins:
-        people, names = [*standing.reviewers, *self._accounts.get(run.session_id, ())], run.repository_names
+    def reviewed_commit(self, run: Run) -> str | None:
+        """A run that committed its own fix has that commit as its head."""
+        return self._rubric(run)[1] or run.head
+
+    def _rubric(self, run: Run) -> tuple[bool, str | None]:
+        row = self.standings[run.session_id].outcome
+        return self._rubrics.get((run.session_id, row.observed_at if row else ""), (False, None))
+
+    def logins(self, run: Run, standing: Standing, others: Iterable[tuple[Run, Standing]] = ()) -> Logins:
+        """`others` are further sessions on the same pull request."""
+        sessions, names = [(run, standing), *others], run.repository_names
+        people = [name for each, its in sessions for name in (*its.reviewers, *self._accounts.get(each.session_id, ()))]
         return Logins(people, [*names, *map(self.known.current_name, names)], (run.branch, run.base_branch))
 
     @cached_property
@@ -86,9 +100,15 @@ class Snapshot:
     def refuse_unknown_repositories(self) -> None:
         """A mistyped name would pass for an empty selection, and replace good files with it."""
         known = set().union(*map(self.selectable_names, self.runs.values())) if self.filters.repo else set()
-        for name in (name for name in self.filters.repo if name not in known):
+        self._refuse_unknown("--repo", self.filters.repo, known)
+
+    def refuse_unknown_reviewers(self) -> None:
+        self._refuse_unknown("--reviewer", self.filters.reviewers(), set(map(reviewer_of, self.runs.values())))
+
+    def _refuse_unknown(self, option: str, names: Iterable[str], known: Collection[str]) -> None:
+        for name in (name for name in names if name not in known):
             hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, n=1))
-            raise DaydreamError(f"--repo {name} matches no run in {self.archive.root}, so nothing was written.{hint}")
+            raise DaydreamError(f"{option} {name} matches no run in {self.archive.root}, so nothing was written.{hint}")
 
     def in_full(self, sessions: Iterable[str]) -> Iterator[tuple[Run, Standing]]:
         """With the JSON columns that `standings` leaves out, so that they are never all in memory."""
@@ -108,6 +128,6 @@ class Snapshot:
                 except ValueError as error:
                     raise DaydreamError(f"The rubric stored for {row.session_id} does not parse: {error}") from error
                 self._sightings.update(dict.fromkeys(seen.repositories, row.observed_at))
-                self._clean.update([(row.session_id, row.observed_at)] if seen.clean else [])
+                self._rubrics[row.session_id, row.observed_at] = seen.clean, seen.reviewed_commit
             row.rubric_json = row.reward_json = row.reviewer_logins = None
             yield row

@@ -24,7 +24,7 @@ class ReportConfig(prefilled(load_settings().report)):  # type: ignore[misc]
 def export(
     context: dg.AssetExecutionContext, config: ExportConfig, archive: ArchiveResource
 ) -> dg.MaterializeResult[None]:
-    """Datasets that trainers load as they are: findings, sft, agent, kto, dpo and prompt, in splits."""
+    """Datasets that trainers load as they are, each split into train, validation and test."""
     opened = archive.open()
     built = export_stage.export(opened, step_options(context, load_settings().export, config))
     return dg.MaterializeResult(

@@ -133,6 +133,8 @@ def of_build(archive: Archive, built: Built) -> Metadata:
         ],
         "licences": [{"licence": name, "rows": rows} for name, rows in counts.licences.items()],
         "too_long": [{"format": name, "rows": rows} for name, rows in counts.too_long.items()],
+        "repeats": [{"format": name, "rows": rows} for name, rows in counts.repeats.items()],
+        "warnings": [{"warning": text} for text in counts.warnings],
     }
     return {
         **of_counts(counts.model_dump(exclude={*tables, "after_stratify"})),

@@ -15,7 +15,7 @@ def test_no_account_on_the_pull_request_and_no_address_leaves_the_archive(team, 
     team.edit(review, "trajectory.json", lambda doc: doc["steps"][0].update(message=said))
     (team.folder(review) / "review-output.md").write_text(said)
     with (team.folder(review) / "diff.patch").open("a") as diff:
-        diff.write(said)
+        diff.write(f"--- /dev/null\n+++ b/notes.md\n@@ -0,0 +1 @@\n+{said}\n")
     team.sql("UPDATE runs SET branch = 'jane-doe/fix-login'")
     (record,) = team.build().values()
     clean = "Posted by reviewer on reviewer/fix-login; write to someone@example.com"

@@ -1,0 +1,92 @@
+"""An export's files, and the count of what is in them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from daydream_assets.corpus.export import card
+from daydream_assets.corpus.export.rows import ROWS, KtoRow, Row
+from daydream_assets.corpus.export.splits import SPLITS
+from daydream_assets.corpus.lineage import Counts
+from daydream_assets.corpus.options import SCHEMA_FILE, ExportOptions
+from daydream_assets.corpus.output import pretty_json
+from daydream_assets.corpus.records.encoding import json_line
+from daydream_assets.corpus.records.record import json_schema
+from daydream_assets.corpus.selection.stage import Selection
+from daydreamd.common.files import replacing
+
+TEXT_FIELDS = {"prompt", "completion", "chosen", "rejected", "messages", "tools", "title", "body", "diff_hunk"}
+POSSIBLE_FILES = [
+    card.AGENT_FILE,
+    *(f"{name}/{file}" for name in ROWS for file in (SCHEMA_FILE, *(f"{s}.jsonl" for s in SPLITS))),
+]
+
+
+class Writer(ExitStack):
+    """No file is replaced until all are written."""
+
+    def __init__(self, folder: Path, options: ExportOptions) -> None:
+        super().__init__()
+        self._folder, self._options = folder, options
+        self.files: dict[str, BinaryIO] = {}
+        self.sessions = Counter[str]()  # with the numbers of rows that bear their id
+        self.tally = Counter[str]()  # by the name of a field of `Counts`
+        self.repeats = Counter[str]()
+        self._rows, self._too_long, self._kto_labels = Counter[tuple[str, str]](), Counter[str](), set[bool]()
+
+    def write(self, split: str, made: Sequence[tuple[str, Row]]) -> None:
+        for name, row in made:
+            line = json_line(row, order=None)
+            if (most := self._options.most_characters(name)) and len(line) > most and _text_length(row) > most:
+                self._too_long[name] += 1
+                continue
+            self._file(f"{name}/{split}.jsonl").write(line)
+            self._rows[name, split] += 1
+            for key in getattr(row, "session_ids", [row.session_id]):
+                self.sessions[key] += key == row.session_id
+            if isinstance(row, KtoRow) and split == SPLITS[0]:
+                self._kto_labels.add(row.label)
+
+    def counts(self, selection: Selection) -> Counts:
+        counts = selection.counts(len(self.sessions), 0, self.sessions)
+        by_split = {name: {s: self._rows[name, s] for s in SPLITS if self._rows[name, s]} for name in ROWS}
+        counts.rows = {name: rows for name, rows in by_split.items() if rows}
+        counts.too_long, counts.repeats, counts.warnings = dict(self._too_long), dict(self.repeats), self._warnings()
+        return counts.model_copy(update=self.tally)
+
+    def finish(self, counts: Counts, as_of: str) -> None:
+        for name in counts.rows:
+            self._file(f"{name}/{SCHEMA_FILE}").write(pretty_json(json_schema(ROWS[name])))
+        for name, content in card.cards(counts, self._options, as_of).items():
+            self._file(name).write(content)
+        for file in self.files.values():
+            file.flush()  # a full disk shows here, while the last export still stands
+
+    def _warnings(self) -> list[str]:
+        found = []
+        if len(self._kto_labels) == 1:
+            only = "accepted" if True in self._kto_labels else "rejected"
+            found.append(f"kto's train split has only {only} findings, and KTO needs both kinds.")
+        if "dpo" in self._options.formats() and not self._rows["dpo", SPLITS[0]]:
+            found.append("dpo has no train rows: a pair needs an accepted and a rejected finding on one diff.")
+        return found
+
+    def _file(self, name: str) -> BinaryIO:
+        if name not in self.files:
+            (self._folder / name).parent.mkdir(exist_ok=True)
+            self.files[name] = self.enter_context(replacing(self._folder / name))
+        return self.files[name]
+
+
+def _text_length(row: Row) -> int:
+    return _characters(msgspec.to_builtins([getattr(row, name) for name in TEXT_FIELDS & {*row.__struct_fields__}]))
+
+
+def _characters(value: object) -> int:
+    if isinstance(value, dict | list):
+        return sum(map(_characters, value.values() if isinstance(value, dict) else value))
+    return len(value) if isinstance(value, str) else 0
