@@ -44,7 +44,7 @@ def show_scorecard(card: "Scorecard", by: str | None = None) -> None:
     if not (rows := card.rows()):
         show(wording.NO_FINDINGS)
         return
-    show(f"What became of the findings on {card.pull_requests:,} closed pull requests:\n")
+    show(f"{wording.title(card)}:\n")
     headings, cells = wording.table(card.rows(by), by)
     for line in _aligned([*_on_two_lines(headings), *cells], names=2 if by else 1):
         show(line)

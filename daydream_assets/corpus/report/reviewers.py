@@ -41,7 +41,7 @@ def scorecard_of(snapshot: Snapshot, progress: Progress) -> Scorecard:
 def laid_out(card: Scorecard, snapshot: Snapshot) -> dict[str, Any]:
     rows = card.rows()
     return {
-        "pull_requests": card.pull_requests,
+        "title": wording.title(card),
         "rows": rows,
         "columns": {name: wording.HEADINGS[name] for name in wording.columns(rows)},
         "alike": list(wording.alike(rows)),
@@ -54,7 +54,7 @@ def laid_out(card: Scorecard, snapshot: Snapshot) -> dict[str, Any]:
 def _breakdown(rows: Sequence[Row], by: str) -> Breakdown:
     """The latest months, or the repositories with most findings."""
     sizes = Counter[str]()
-    for row in rows:
+    for row in (row for row in rows if row["rated"]):
         sizes[row[by]] += row["rated"]
     largest = [name for name, _ in sizes.most_common(MOST_COLUMNS)]
     groups = {"repository": largest, "month": sorted(sizes, reverse=True)[:MOST_COLUMNS]}.get(by, list(sizes))

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from daydream_assets.corpus.scorecard.stage import Row
+from daydream_assets.corpus.scorecard.stage import Row, Scorecard
 
 NO_FINDINGS = "There are no findings on closed pull requests to score."
 NOTES = (
     "Acted on means accepted, or that the lines changed. That is not the same as right: people also follow wrong "
-    "advice, and pass over good advice.",
+    "advice, and pass over good advice. Rows are ranked by the low end of the interval.",
     "Findings on abandoned pull requests, and those that came after the close, are not in the share. Findings in "
     "review bodies, which have no thread, are not counted at all.",
 )
@@ -38,6 +38,10 @@ HEADINGS = {
 class Table(NamedTuple):
     headings: list[str]
     cells: list[list[str]]
+
+
+def title(card: Scorecard) -> str:
+    return f"What became of the findings on {card.pull_requests:,} closed pull request{'s' * (card.pull_requests > 1)}"
 
 
 def columns(rows: Sequence[Row]) -> list[str]:
