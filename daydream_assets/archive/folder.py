@@ -59,9 +59,11 @@ class RunFolder:
         return next((self.text(name) for name in REVIEWS if self.has(name)), None)
 
     def findings(self) -> list[Finding]:
-        posted = self._json(FINDINGS, formats.FindingsFile).of_the_review() if self.has(FINDINGS) else None
         items = self._json(ITEMS, formats.MergedItemsFile).items if self.has(ITEMS) else None
-        return join_findings(posted or [], items or [], self.verdicts() or [])
+        return join_findings(self.posted_findings(), items or [], self.verdicts() or [])
+
+    def posted_findings(self) -> list[formats.PostedFinding]:
+        return (self._json(FINDINGS, formats.FindingsFile).of_the_review() if self.has(FINDINGS) else None) or []
 
     def analysis_state(self) -> str | None:
         """`complete`, `incomplete` or `failed`, from Daydream's later versions."""

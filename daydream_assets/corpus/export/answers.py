@@ -48,7 +48,9 @@ def read_answer(text: str) -> list[Remark] | None:
 
 def _written(remark: Remark) -> str:
     heading = f"[{remark.path or ''}:{remark.line or '-'}] {' '.join(remark.title.split())}".rstrip()
-    body = _LOOKS_LIKE_A_HEADING.sub(r"\\", remark.body.replace("\r\n", "\n").strip())
+    body = remark.body.replace("\r\n", "\n").strip()
+    if "]" in body:  # most have none, and the pattern is slow to find that out
+        body = _LOOKS_LIKE_A_HEADING.sub(r"\\", body)
     return f"{heading}\n{body}".rstrip()
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from daydream_assets.annotation.values import Annotation, FindingOutcome
 from daydream_assets.archive import Run, RunFolder
-from daydream_assets.archive.findings import Finding, place
+from daydream_assets.archive.findings import Place, place
 from daydream_assets.archive.folder import DIFF
 from daydream_assets.corpus.export.rows import Remark
 from daydream_assets.corpus.matching import same_problem
@@ -70,13 +70,16 @@ class Session:
     def _body(self, finding: FindingOutcome) -> str:
         if isinstance(finding.body, str):
             return without_rating(finding.body)
-        stored = self._archived.get(finding.fingerprint or "") or self._archived.get(place(finding.path, finding.title))
-        return without_rating(stored.body) if stored else ""
+        posted = finding.fingerprint and self._body_by_fingerprint.get(finding.fingerprint)
+        return without_rating(posted or self._body_by_place.get(place(finding.path, finding.title), ""))
 
     @cached_property
-    def _archived(self) -> dict[object, Finding]:
-        """By fingerprint, and by place."""
-        return {key: each for each in self.folder.findings() for key in (each.fingerprint, each.place)}
+    def _body_by_fingerprint(self) -> dict[str | None, str | None]:
+        return {each.fingerprint: each.body for each in self.folder.posted_findings()}
+
+    @cached_property
+    def _body_by_place(self) -> dict[Place, str]:
+        return {each.place: each.body for each in self.folder.findings()}
 
 
 def diff_of(folder: RunFolder) -> str:

@@ -94,7 +94,8 @@ class _Export:
         diff = next((each.diff for each in source.sessions if each.diff), "")
         repeats = self._repeats.is_repeat(commit, diff)
         kept = [(name, row) for name, row in made if not self._is_repeat(row, whole_diff=repeats)]
-        self._writer.repeats += Counter(name for name, _ in made) - Counter(name for name, _ in kept)
+        if len(kept) < len(made):
+            self._writer.repeats += Counter(name for name, _ in made) - Counter(name for name, _ in kept)
         if not repeats and (source.teachable or commit.clean):
             self._repeats.note_used(commit, diff)
             self._note_prompts(commit, source)
