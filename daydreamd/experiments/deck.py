@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.pairing.cards import Card
-from daydreamd.core.pairing.embedding import Vectors
-from daydreamd.core.pairing.local.subjects import Indices
+from daydreamd.core.pairing.embedding import Indices, Vectors
 from daydreamd.core.records import BANDS, Question, SinglePrompt
 
 Mask = NDArray[np.bool_]

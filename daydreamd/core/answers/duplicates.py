@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.pairing.embedding import Embedder, Vectors, embed_cached
 from daydreamd.core.pairing.passages import passages, sentences, without_templates
-from daydreamd.core.pairing.terms import counted, stems
+from daydreamd.core.pairing.terms import unit_counts
 from daydreamd.core.records import Outcome, Unit
 
 THRESHOLD = 0.85
@@ -64,5 +63,5 @@ def _cosines(ours: Sequence[str], theirs: Sequence[str], embedder: Embedder | No
     if embedder:
         vectors = embed_cached(embedder, [*ours, *theirs]).astype(np.float32)
         return vectors[: len(ours)] @ vectors[len(ours) :].T
-    counts = normalize(counted(map(stems, [*ours, *theirs])))
+    counts = unit_counts([*ours, *theirs])
     return np.asarray((counts[: len(ours)] @ counts[len(ours) :].T).toarray())

@@ -10,6 +10,7 @@ _UNSPACED = _CHINESE_AND_JAPANESE + _THAI_AND_KIN
 _VOWEL_SIGNS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # not letters, to `re`
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"{_LETTER}++(?:[{_VOWEL_SIGNS}]++{_LETTER}*+)*+|(?=\w)[{_UNSPACED}]")
+_ASCII_FOLDING = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _CHARACTERS_A_WORD = {re.compile(rf"(?=\w)[{_CHINESE_AND_JAPANESE}]"): 1.6, re.compile(rf"(?=\w)[{_THAI_AND_KIN}]"): 3}
 
 _QUERY_LANGUAGES = "dataview|dataviewjs|datacore\\w*|query|tasks|base|button|meta-bind[\\w-]*|folder-overview|ccard"
@@ -37,6 +38,8 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():  # the same words, several times as fast
+        return text.translate(_ASCII_FOLDING).split()
     return _WORD.findall(fold(text))
 
 

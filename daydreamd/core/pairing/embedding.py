@@ -11,6 +11,7 @@ from daydreamd.common.progress import Progress, unreported
 from daydreamd.common.storage import database, digest, home
 
 Vectors = NDArray[np.floating[Any]]
+Indices = NDArray[np.intp]
 
 _SAVE_EVERY = 1024
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)"

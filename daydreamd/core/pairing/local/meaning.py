@@ -6,8 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from daydreamd.common.progress import Progress
-from daydreamd.core.pairing.embedding import Embedder, Vectors, embed_cached, unit_rows
-from daydreamd.core.pairing.local.subjects import Indices
+from daydreamd.core.pairing.embedding import Embedder, Indices, Vectors, embed_cached, unit_rows
 from daydreamd.core.pairing.passages import passages
 
 _BEST_MATCHES = 3

@@ -1,6 +1,7 @@
 """Pairs of notes, best first: far apart in subject, yet alike in wording, meaning or a rare specific."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -8,13 +9,13 @@ from daydreamd.common.progress import Progress, unreported
 from daydreamd.common.storage import digest
 from daydreamd.core.ingest.documents import Corpus, Doc
 from daydreamd.core.pairing.aim import UNAIMED, Aim
-from daydreamd.core.pairing.embedding import Embedder
-from daydreamd.core.pairing.local.signals import Signals
-from daydreamd.core.pairing.local.subjects import Indices
+from daydreamd.core.pairing.embedding import Embedder, Indices
+from daydreamd.core.pairing.local.saved import saved_or_ranked
 from daydreamd.core.pairing.pairs import Asked, Pair, distinct, linked, partners
 from daydreamd.core.pairing.passages import without_templates
 from daydreamd.core.pairing.terms import stems
 
+_VERSION = "1"  # raise it with any change to the ranking, so that saved ones lapse
 _FEWEST_OWN_WORDS = 5
 
 
@@ -28,11 +29,23 @@ def rank(
     progress: Progress = unreported,
 ) -> Iterator[Pair]:
     """Leaves out the pairs in `asked`, and puts first those with a note that the aim favours."""
+    notes = (repr((doc.id, doc.shown, doc.group, doc.links)) for doc in corpus)
+    choices = seed, embedder and embedder.name, corpus.across_groups, sorted(aim.note), sorted(aim.favoured)
+    key = digest(_VERSION, repr(choices), *notes)
+    places, barred = {doc.id: place for place, doc in enumerate(corpus)}, partners(corpus, asked)
+    for pair in saved_or_ranked(key, corpus, partial(_ranked, corpus, embedder, seed, aim, progress)):
+        if places[pair.b.id] not in barred[places[pair.a.id]]:
+            yield pair
+
+
+def _ranked(corpus: Corpus, embedder: Embedder | None, seed: int, aim: Aim, progress: Progress) -> Iterator[Pair]:
+    from daydreamd.core.pairing.local.signals import Signals
+
     docs, texts = _own_words(corpus, aim)
     if len(docs) < 2:
         return
     signals = Signals(docs, texts, embedder, seed, progress, by_folder_alone=corpus.across_groups)
-    pairs = signals.shortlist(partners(docs, [*linked(corpus), *asked]), list(_divisions(corpus, docs, aim)))
+    pairs = signals.shortlist(partners(docs, linked(corpus)), list(_divisions(corpus, docs, aim)))
     scores, favoured = signals.score(pairs), np.array([doc.id in aim.favoured for doc in docs])
     for best in np.lexsort((-scores, ~(favoured[pairs.a] | favoured[pairs.b]))):
         a, b = pairs.a[best], pairs.b[best]

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from daydreamd.core.pairing.embedding import Vectors
-from daydreamd.core.pairing.local.subjects import Indices
+from daydreamd.core.pairing.embedding import Indices, Vectors
 
 _RUNNERS_UP = 6
 

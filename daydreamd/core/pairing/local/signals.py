@@ -6,6 +6,7 @@ Notes are compared a block at a time and only a shortlist is kept, so memory gro
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -13,12 +14,12 @@ from scipy.sparse import csr_matrix
 
 from daydreamd.common.progress import Progress
 from daydreamd.core.ingest.documents import Doc
-from daydreamd.core.pairing.embedding import Embedder, Vectors, unit_rows
+from daydreamd.core.pairing.embedding import Embedder, Indices, Vectors, unit_rows
 from daydreamd.core.pairing.local.meaning import Meaning
 from daydreamd.core.pairing.local.scores import Baseline, Shortlist, discounted, popularity, standard, strangers
 from daydreamd.core.pairing.local.specifics import Specifics
-from daydreamd.core.pairing.local.subjects import Indices, Subjects, cluster, no_clusters
-from daydreamd.core.pairing.terms import counted, rarest_shared_words, stems, tf_idf, with_phrases
+from daydreamd.core.pairing.local.subjects import Subjects, cluster, no_clusters
+from daydreamd.core.pairing.terms import counted, spellings, stems, tf_idf, with_phrases
 
 _BLOCK_CELLS = 2_000_000
 _SHORTLIST_PAIRS = 100_000
@@ -40,8 +41,9 @@ class Signals:
         *,
         by_folder_alone: bool,
     ) -> None:
-        self._texts, self._size, self._seed, self._progress = texts, len(docs), seed, progress
+        self._size, self._seed, self._progress = len(docs), seed, progress
         stemmed = list(map(stems, texts))
+        self._spellings = lru_cache(maxsize=1000)(lambda note: spellings(texts[note]))
         self._notes_with = Counter(chain.from_iterable(map(set, stemmed)))
         self._wording = tf_idf(counted(map(with_phrases, stemmed)))
         self._specifics = Specifics(texts)
@@ -88,8 +90,9 @@ class Signals:
         """Why the two are a pair, in a sentence."""
         if specifics := self._specifics.shared(a, b):
             return f"Both mention {', '.join(specifics[:_MOST_NAMED])}, which few other notes do."
-        if shared := rarest_shared_words(self._texts[a], self._texts[b], self._notes_with):
-            return f"Both use the words {', '.join(shared[:_MOST_NAMED])}."
+        ours, theirs = self._spellings(a), self._spellings(b)
+        if rarest := sorted(ours.keys() & theirs, key=lambda stem: (self._notes_with[stem], stem))[:_MOST_NAMED]:
+            return f"Both use the words {', '.join(ours[stem] for stem in rarest)}."
         return "They have no words in common."
 
     def _with_specifics(self, alike: Vectors, specifics: Vectors) -> Vectors:

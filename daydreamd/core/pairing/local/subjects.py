@@ -11,10 +11,8 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.exceptions import ConvergenceWarning
 
-from daydreamd.core.pairing.embedding import Vectors, unit_rows
+from daydreamd.core.pairing.embedding import Indices, Vectors, unit_rows
 from daydreamd.core.pairing.terms import counted, tf_idf
-
-Indices = NDArray[np.intp]
 
 _FEWEST_TO_CLUSTER = 16
 _CLUSTERINGS = 24
