@@ -15,7 +15,7 @@ from daydreamd.core.answers.replies import Calls
 from daydreamd.core.ingest.documents import Corpus, Doc
 from daydreamd.core.pairing.embedding import Embedder, Vectors, embed_cached, unit_rows
 from daydreamd.core.pairing.passages import passages
-from daydreamd.core.pairing.terms import counted, stems, tf_idf
+from daydreamd.core.pairing.terms import counted, subject_stems, tf_idf
 from daydreamd.core.records import Line
 
 _PART_CHARACTERS = 9000
@@ -68,7 +68,7 @@ def card_vectors(cards: Sequence[Card], embedder: Embedder | None, progress: Pro
         return np.zeros((0, 1), np.float32)
     if embedder:
         return unit_rows(embed_cached(embedder, claims, progress).astype(np.float32))
-    wording = tf_idf(counted(map(stems, claims)))
+    wording = tf_idf(counted(map(subject_stems, claims)))
     if min(wording.shape) <= _DIRECTIONS:
         return np.asarray(wording.toarray())
     return unit_rows(TruncatedSVD(_DIRECTIONS, random_state=0).fit_transform(wording))

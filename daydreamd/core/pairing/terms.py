@@ -5,7 +5,7 @@ scikit-learn takes over a second to import, so only a night that ranks loads it.
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from zlib import crc32
 
 import numpy as np
@@ -14,34 +14,32 @@ from scipy.sparse import csr_matrix
 
 from daydreamd.core.ingest.words import words
 
-_STOP_WORDS = (
-    "a about above across after again against all almost along already also although always am among an and another "
-    "any anyone anything anyway anywhere are around as at back be became because become becomes been before behind "
-    "being below besides between beyond both but by can cannot could did didn do does doesn don done down due during "
-    "each eg eight either else enough etc even ever every everyone everything except few first five for forty four "
-    "from further get give go had has have he hence her here hers herself him himself his how however hundred i ie if "
-    "in indeed instead into is isn it its itself just keep last least less ll made many may me meanwhile might mine "
-    "more most mostly much must my myself neither never next nine no nobody none nor not nothing now of off often on "
-    "once one only onto or other others otherwise our ours out over own per perhaps please put rather re same see "
-    "seem seemed seems several she should since six so some somehow someone something sometimes somewhere still such "
-    "take ten than that the their them themselves then there therefore these they this those though three through "
-    "throughout thus to together too toward towards twelve twenty two under until up upon us ve very via was we well "
-    "were what whatever when whenever where whereas whether which while who whole whom whose why will with within "
-    "without would yet you your yours yourself "
+_FUNCTION_WORDS = (
+    "a about after all also an and any are as at be because been before being both but by can could do each for from "
+    "had has have he her here him his how i if in into is it its may me more most much must my no not of on one only "
+    "or other our out over same she should so some such than that the their them then there these they this those "
+    "through to too under up us very was we well were what when where which while who why will with without would you "
+    "your "
 )
-STOP_WORDS = frozenset(_STOP_WORDS.split())
+_STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
-    """Empty for a word that says nothing of a subject."""
-    if word in STOP_WORDS or (len(word) == 1 and word.isascii()):
+    if len(word) == 1 and word.isascii():
         return ""
     return str(Stemmer.Stemmer("english", 0).stemWord(word)) if len(word) < 30 else word
 
 
-def stems(text: str) -> list[str]:
-    return list(filter(None, map(_stem, words(text))))
+def stems(text: str, stop_words: frozenset[str] = _STOP_WORDS) -> list[str]:
+    return list(filter(None, map(_stem, filterfalse(stop_words.__contains__, words(text)))))
+
+
+def subject_stems(text: str) -> list[str]:
+    """For ranking, which does better with scikit-learn's longer list of stop words."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return stems(text, ENGLISH_STOP_WORDS)
 
 
 def terms(text: str) -> list[str]:
@@ -54,7 +52,7 @@ def with_phrases(found: list[str]) -> list[str]:
 
 def spellings(text: str) -> dict[str, str]:
     """A word of the text for each of its stems."""
-    return {stem: word for word in dict.fromkeys(words(text)) if (stem := _stem(word))}
+    return {stem: word for word in dict.fromkeys(words(text)) for stem in subject_stems(word)}
 
 
 def counted(rows: Iterable[Iterable[str]]) -> csr_matrix:

@@ -1,6 +1,7 @@
 """Pairs of notes, best first: far apart in subject, yet alike in wording, meaning or a rare specific."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,7 @@ from daydreamd.core.pairing.embedding import Embedder, Indices
 from daydreamd.core.pairing.local.saved import saved_or_ranked
 from daydreamd.core.pairing.pairs import Asked, Pair, distinct, linked, partners
 from daydreamd.core.pairing.passages import without_templates
-from daydreamd.core.pairing.terms import stems
+from daydreamd.core.pairing.terms import subject_stems
 
 _VERSION = "1"  # raise it with any change to the ranking, so that saved ones lapse
 _FEWEST_OWN_WORDS = 5
@@ -54,10 +55,13 @@ def _ranked(corpus: Corpus, embedder: Embedder | None, seed: int, aim: Aim, prog
 
 
 def _own_words(corpus: Corpus, aim: Aim) -> tuple[list[Doc], list[str]]:
-    """One note for each distinct text, ordered by content so that no file name has any effect."""
+    """One note for each distinct text, ordered by content so that no file name has any effect.
+
+    A summary is left out of the wording, as it restates the subject and so brings up the obvious pairs.
+    """
     docs = distinct(corpus, aim.note)
-    own = zip(docs, without_templates([doc.shown for doc in docs]), strict=True)
-    kept = [(doc, text) for doc, text in own if len(stems(text[:2000])) >= _FEWEST_OWN_WORDS]
+    own = zip(docs, without_templates([replace(doc, about=None).shown for doc in docs]), strict=True)
+    kept = [(doc, text) for doc, text in own if len(subject_stems(text[:2000])) >= _FEWEST_OWN_WORDS]
     kept.sort(key=lambda note: (digest(note[1]), note[0].text))
     return [doc for doc, _ in kept], [text for _, text in kept]
 

@@ -19,7 +19,7 @@ from daydreamd.core.pairing.local.meaning import Meaning
 from daydreamd.core.pairing.local.scores import Baseline, Shortlist, discounted, popularity, standard, strangers
 from daydreamd.core.pairing.local.specifics import Specifics
 from daydreamd.core.pairing.local.subjects import Subjects, cluster, no_clusters
-from daydreamd.core.pairing.terms import counted, spellings, stems, tf_idf, with_phrases
+from daydreamd.core.pairing.terms import counted, spellings, subject_stems, tf_idf, with_phrases
 
 _BLOCK_CELLS = 2_000_000
 _SHORTLIST_PAIRS = 100_000
@@ -42,11 +42,11 @@ class Signals:
         by_folder_alone: bool,
     ) -> None:
         self._size, self._seed, self._progress = len(docs), seed, progress
-        stemmed = list(map(stems, texts))
+        stemmed = list(map(subject_stems, texts))
         self._spellings = lru_cache(maxsize=1000)(lambda note: spellings(texts[note]))
         self._notes_with = Counter(chain.from_iterable(map(set, stemmed)))
         self._wording = tf_idf(counted(map(with_phrases, stemmed)))
-        self._specifics = Specifics(texts)
+        self._specifics = Specifics([f"{text}\n{doc.about or ''}" for doc, text in zip(docs, texts, strict=True)])
         self._meaning = Meaning(texts, embedder, progress) if embedder else None
         vectors = self._meaning.note_vectors() if self._meaning else None
         memberships = no_clusters(len(docs)) if by_folder_alone else cluster(stemmed, vectors, seed)

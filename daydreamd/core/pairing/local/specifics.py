@@ -10,9 +10,9 @@ from itertools import chain
 import numpy as np
 from scipy.sparse import csr_matrix, diags
 from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from daydreamd.core.ingest.words import fold, words
-from daydreamd.core.pairing.terms import STOP_WORDS
 
 _MONTHS = [name.lower() for name in calendar.month_abbr[1:]]
 _MONTH = r"(?P<month>Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?"
@@ -76,4 +76,4 @@ def _proper_nouns(texts: Sequence[str], tokens: Sequence[set[str]]) -> set[str]:
     lower_case = set(filter(str.islower, set().union(*tokens)))
     prose = (line for text in texts for line in text.split("\n") if not line.startswith("#"))
     capitalised = {fold(word) for line in prose for word in _INSIDE_SENTENCE.findall(line) if word[0].isupper()}
-    return capitalised - lower_case - STOP_WORDS - _CALENDAR_WORDS
+    return capitalised - lower_case - set(ENGLISH_STOP_WORDS) - _CALENDAR_WORDS

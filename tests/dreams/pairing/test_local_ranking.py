@@ -156,3 +156,15 @@ def test_a_static_model_is_found_by_name_or_by_folder(tmp_path, monkeypatch):
     for name in ("static", str(folder)):
         vectors = load_embedder(name).embed(["cat mat", "cat", ""])
         assert vectors == pytest.approx(np.array([[0.6, 0.8], [1, 0], [0, 0]]))
+
+
+def test_a_saved_ranking_is_the_same_to_its_end_and_lapses_with_an_edit(monkeypatch):
+    monkeypatch.setattr("daydreamd.core.pairing.local.saved.PAIRS_KEPT", 10)
+    texts, _ = Writer().vault(12, subjects=4)
+    tasks, first = [], list(rank(corpus_of(texts), None))
+    again = rank(corpus_of(texts), None, progress=lambda task, *counts: tasks.append(task))
+    assert (list(islice(again, 10)), tasks) == (first[:10], [])
+    assert list(again) == first[10:] != []
+    pair = list(texts)[-2:]
+    edited = texts | {path: f"{texts[path]} Part ZX-4471." for path in pair}
+    assert ranked(corpus_of(edited), 1) == [frozenset(pair)]
