@@ -24,17 +24,18 @@ def nights(notes, embedder):
     texts, planted = writer.vault(notes, subjects=20, planted=PLANTED, sentences=SENTENCES)
     edits = {path: f"{texts[path]} {writer.note(0, 1)}" for path in list(texts)[-notes // 100 :]}
     with tempfile.TemporaryDirectory() as scratch:
-        for night, files in (("first night", texts), ("second night, 1% edited", edits)):
+        for night, files in (("first night", texts), ("second night, 1% edited", edits), ("third, unchanged", {})):
             write(Path(scratch, "notes"), files)
-            cost = daydreamd(scratch, "dream", "notes", "--dry-run", "--json", *fake_with(embedder))
+            cost = daydreamd(scratch, "dream", "notes", "--json", *fake_with(embedder))
             pairs = {frozenset([each["note_a"], each["note_b"]]) for each in map(json.loads, cost.printed.splitlines())}
-            yield row(name, f"dream --dry-run, {night}: {len(pairs.intersection(planted))} of {PLANTED} planted", cost)
-        yield row(name, "dream, fake backend", daydreamd(scratch, "dream", "notes", *fake_with(embedder)))
+            yield row(name, f"dream, {night}: {len(pairs.intersection(planted))} of {PLANTED} planted", cost)
+        yield row(name, "dream --dry-run", daydreamd(scratch, "dream", "notes", "--dry-run", *fake_with(embedder)))
+        yield row(name, "dream --note", daydreamd(scratch, "dream", "notes", "--note", "note0", *fake_with(embedder)))
         yield row(name, "review", daydreamd(scratch, "review"))
 
 
 def night_assets(notes):
-    config = {"adapter": {"path": "notes"}, "backend": {"kind": "fake"}, "night": {"embedder": "none"}}
+    config = {"adapter": {"path": "notes"}, "backend": {"kind": "fake"}}
     with tempfile.TemporaryDirectory() as scratch:
         write(Path(scratch, "notes"), Writer().vault(notes, subjects=20, sentences=SENTENCES)[0])
         launch = json.dumps({"resources": {name: {"config": values} for name, values in config.items()}})

@@ -86,7 +86,9 @@ def _main_directions(wording: csr_matrix, vectors: Vectors | None, weights: Vect
     if vectors is not None:
         centred = unit_rows(vectors - np.average(vectors, axis=0, weights=weights))
         features = hstack([wording, csr_matrix(centred * _MEANING_WEIGHT)])
-    directions = TruncatedSVD(min(count + 1, features.shape[1]), random_state=seed)
+    # The randomized method is too rough when the directions are of nearly one size, but only it can take them all.
+    method = "arpack" if features.shape[1] > count + 1 else "randomized"
+    directions = TruncatedSVD(min(count + 1, features.shape[1]), algorithm=method, random_state=seed)
     points = directions.fit(diags(weights**0.5) @ features).transform(features)
     return unit_rows(points - np.average(points, axis=0, weights=weights))
 
