@@ -85,6 +85,6 @@ def _empty_terms() -> frozenset[str]:
 
 @lru_cache(maxsize=32_768)
 def _stem(word: str) -> str:
-    import Stemmer  # it loads every language
+    import Stemmer
 
     return str(Stemmer.Stemmer("english").stemWord(word))  # a stemmer cannot be shared between threads
