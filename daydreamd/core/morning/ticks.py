@@ -16,7 +16,7 @@ _DREAM = re.compile(r"^(?:#+ k?\d+\\?\. .*\n\s*)?<!-- dream: (\S+) .*?-->", re.M
 _SECTION = re.compile(
     r"^(?:## Killed or repeated|## Pairs with no dream|<details><summary>\d|</details>)", re.MULTILINE
 )
-_PRINTED = re.compile(r"\*\*Mechanism\.\*\*|\*\*(?:Next step|Check this week)\.\*\*|> “|Sources: ")
+_PRINTED = re.compile(r"\*\*(?:Mechanism|Next step|Check this week|Why this pair)\.\*\*|> “|Sources: ")
 _BOX = re.compile(rf"[ \t]*[-*+][ \t]*\[.{{0,3}}\][ \t*]*(?:{'|'.join(BOXES)})\b[*: ]*(?:{'|'.join(BOXES.values())})?")
 
 
