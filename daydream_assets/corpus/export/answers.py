@@ -43,7 +43,8 @@ def read_answer(text: str) -> list[Remark] | None:
     headings = list(_HEADING.finditer(text)) or list(_LOOSE_HEADING.finditer(text))
     if headings:
         return list(_remarks(text, headings))
-    return [] if _SAYS_ALL_IS_WELL.fullmatch(text) else None
+    verdict = text.partition("\n\n")[0]  # models go on to say why
+    return [] if _SAYS_ALL_IS_WELL.fullmatch(verdict) else None
 
 
 def _written(remark: Remark) -> str:

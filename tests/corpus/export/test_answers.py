@@ -50,7 +50,7 @@ def test_a_models_liberties_are_forgiven(answer):
     "answer", ["no issues found", "**No problems found.**", "LGTM!", "<think>Hm.</think>No findings."]
 )
 def test_silence(answer):
-    assert read_answer(answer) == []
+    assert read_answer(answer) == read_answer(f"{answer}\n\nThe code works as expected.") == []
 
 
 @pytest.mark.parametrize(
