@@ -7,9 +7,11 @@ import pytest
 from daydream_assets.corpus.export.answers import write_answer
 from daydream_assets.corpus.export.rows import Remark
 from daydream_assets.definitions import defs
+from daydream_assets.demo.stories import populate
 from tests.corpus.defs.launching import materialize, shown
 from tests.corpus.defs.test_launches import set_section
 from tests.corpus.evaluation.reviews import MIXED, TIMEOUT, TRUE, counts, evaluate, lines, score, write_export
+from tests.corpus.team import read_jsonl
 from tests.dreams.conftest import chat
 
 MODEL = ("--backend", "openrouter", "--model", "vendor/model", "--json")
@@ -79,6 +81,16 @@ def test_the_asset_calls_a_model_only_when_one_is_named(team, instance, home, pr
     assert (shown(instance, "evaluation")["recall"], provider.requests) == (1 / 3, [])
     materialize(instance, ["evaluation"])
     assert [shown(instance, "evaluation")[name] for name in ("recall", "scored", "cost_usd")] == [1, 4, 0.04]
+
+
+def test_the_asset_scores_the_export_of_its_own_launch(team, world, instance):
+    populate(world, ["acme/shop"], runs=4, seed=1)
+    team.harvest()
+    options = {"export": {"out": "elsewhere/export"}, "evaluation": {"backend": "fake", "split": "train"}}
+    materialize(instance, ["export", "evaluation"], **options)
+    made = shown(instance, "evaluation")
+    assert made["scored"] == len(read_jsonl(team.root / "elsewhere/export/prompt/train.jsonl"))
+    assert made["path"].startswith(str(team.root / "elsewhere/evaluations"))
 
 
 @pytest.mark.parametrize("job", ["refresh", "sessions"])
