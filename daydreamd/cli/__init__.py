@@ -1,4 +1,4 @@
-"""The `daydreamd` command. Commands import the engine when they run, so that `--help` is quick."""
+"""The `daydreamd` command. A command is imported only when it is chosen, so that `--help` is quick."""
 
 import logging
 import sys
@@ -7,8 +7,6 @@ from importlib.metadata import version
 
 from cyclopts import App, Group, Parameter
 
-from daydreamd.cli import experiments
-from daydreamd.cli.commands import demo, dream, fetch_arxiv, review
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.terminal import say
 
@@ -19,11 +17,46 @@ app = App(
     default_parameter=Parameter(negative_iterable=()),
     result_action="return_none",
 )
-for command in (dream, review, demo, fetch_arxiv):
-    app.command(command)
-_EXPERIMENTS = Group("Experiments")
-for place, step in enumerate(experiments.COMMANDS):
-    app.command(step, group=_EXPERIMENTS, sort_key=place)
+
+_DAILY = {
+    "dream": "Pair notes, ask a model what connects them, and write a morning.",
+    "review": "Record the ticks and remarks in a morning.",
+    "list": "Show and search the dreams so far.",
+    "status": "Show what each vault's nights have covered, cost and given.",
+    "demo": "Try it on sample notes, with canned answers, no key and no network.",
+}
+_ASSISTANTS = {
+    "mcp": "Serve one vault over MCP, on one budget for as long as it runs.",
+    "skill": "Write the kept dreams as a SKILL.md.",
+}
+_EXPERIMENTS = {
+    "run-all": "Run every stage of an experiment. Flags win over its config.",
+    "snapshot": "Freeze an experiment's corpus into a new run.",
+    "cards": "Boil a run's notes down to claims.",
+    "embed": "Embed a run's cards.",
+    "sample": "Have each arm choose its units.",
+    "generate": "Ask the generator about each unit.",
+    "critic": "Have the critics weed the answers.",
+    "dupgate": "Mark the answers that a note already states.",
+    "match-gold": "Judge the answers against the planted connections.",
+    "blind": "Seal the answers into a pack for a person to score.",
+    "score": "Count the ticks in a run's blind pack.",
+    "stats": "Rebuild a run's tables, with no model call.",
+    "fetch-arxiv": "Save arXiv abstracts, for `dream --kind arxiv`.",
+}
+
+
+def _register(title: str, module: str, summaries: dict[str, str]) -> None:
+    group = Group.create_ordered(title)
+    for place, (name, summary) in enumerate(summaries.items()):
+        function = f"daydreamd.cli.{module}:{'list_dreams' if name == 'list' else name.replace('-', '_')}"
+        app.command(function, name=name, help=summary, group=group, sort_key=place)
+
+
+_register("Every day", "commands", _DAILY)
+_register("With an assistant", "commands", _ASSISTANTS)
+_register("Experiments", "experiments", _EXPERIMENTS)
+app["--help"].group = app["--version"].group = Group.create_ordered("Options")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

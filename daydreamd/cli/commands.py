@@ -1,14 +1,14 @@
-"""The commands and their arguments."""
+"""The commands and their arguments. What each one does is said in the list of commands."""
 
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
-from cyclopts.types import PositiveInt
 
-from daydreamd.common.errors import DaydreamError
-from daydreamd.common.terminal import say, show
+from daydreamd.common.errors import DaydreamError, MissingExtra
+from daydreamd.common.terminal import say
 from daydreamd.core.options import Dream, Options, read_config
+from daydreamd.core.state.search import Search
 
 Flag = Annotated[bool, Parameter(negative=())]
 
@@ -22,8 +22,7 @@ def dream(
     dry_run: Flag = False,
     json: Flag = False,
 ) -> None:
-    """Pair notes, ask a model what connects them, and write a morning.
-
+    """
     Parameters
     ----------
     path
@@ -35,34 +34,98 @@ def dream(
     json
         Print one JSON object a line, best first.
     """
-    if config:
-        base = read_config(config, path)
-    elif path:
-        base = Dream(path=path)
-    else:
-        raise DaydreamError("Give the path of your notes, or --config FILE.")
+    chosen = _chosen(path, config, options)
     from daydreamd.cli import nights
 
-    chosen = base.overridden(options.model_dump(exclude_unset=True) if options else {})
     (nights.preview if dry_run else nights.run)(chosen, as_json=json)
 
 
-def review(morning: Path = Path("morning.md"), /) -> None:
-    """Record the ticks and remarks in a morning.
-
+def review(morning: Path = Path("morning.md"), /, *, keep_in: Path | None = None) -> None:
+    """
     Parameters
     ----------
     morning
         The file that you ticked.
+    keep_in
+        A folder in which each kept dream is written once, as a note. Unset, that of the vault's latest night.
     """
     from daydreamd.cli import marks
 
-    marks.review(morning)
+    marks.review(morning, keep_in)
+
+
+def list_dreams(
+    path: Path | None = None, /, *, search: Annotated[Search | None, Parameter(name="*")] = None, json: Flag = False
+) -> None:
+    """
+    Parameters
+    ----------
+    path
+        The vault. Unset, every one that has had a night.
+    json
+        Print each dream whole, as one JSON object a line.
+    """
+    from daydreamd.cli import vaults
+
+    vaults.list_dreams(path, search or Search(), as_json=json)
+
+
+def status(path: Path | None = None, /, *, json: Flag = False) -> None:
+    """
+    Parameters
+    ----------
+    path
+        The vault. Unset, every one that has had a night.
+    json
+        Print one JSON object a vault.
+    """
+    from daydreamd.cli import vaults
+
+    vaults.status(path, as_json=json)
+
+
+def skill(path: Path | None = None, /, *, out: Path | None = None, config: Path | None = None) -> None:
+    """
+    Parameters
+    ----------
+    path
+        The vault, if more than one has had a night.
+    out
+        The file to write. Unset, .claude/skills/daydreamd-VAULT/SKILL.md.
+    config
+        A night's YAML file. Its exclusions hold, and so do those of the vault's latest night.
+    """
+    from daydreamd.cli import vaults
+
+    vaults.skill(read_config(config, path) if config else vaults.only_vault(path), out)
+
+
+def mcp(
+    path: Path | None = None,
+    /,
+    *,
+    options: Annotated[Options | None, Parameter(name="*")] = None,
+    config: Path | None = None,
+) -> None:
+    """
+    Parameters
+    ----------
+    path
+        The notes: a folder, or the file that the adapter reads.
+    config
+        A YAML file of these options and `path`. Flags win over it.
+    """
+    chosen = _chosen(path, config, options)
+    try:
+        from daydreamd.mcp.server import build_server
+    except ModuleNotFoundError as error:
+        raise MissingExtra("The MCP server", "mcp") from error
+
+    build_server(chosen).run("stdio")
 
 
 def demo(*, out: Path = Path("demo-morning.md")) -> None:
-    """Dream on a few sample notes, with canned answers. Needs no key and no network.
-
+    """
     Parameters
     ----------
     out
@@ -78,26 +141,11 @@ def demo(*, out: Path = Path("demo-morning.md")) -> None:
     say("The pairs are really ranked, but the answers are canned. For yours: daydreamd dream PATH --dry-run")
 
 
-def fetch_arxiv(
-    *,
-    out: Path = Path("data/public/arxiv-cs-2026"),
-    n: PositiveInt = 40,
-    query: str = "cat:cs.* AND submittedDate:[202601010000 TO 202612312359]",
-    url: str = "https://export.arxiv.org/api/query",
-) -> None:
-    """Save arXiv abstracts, for `dream --kind arxiv`.
-
-    Parameters
-    ----------
-    out
-        The folder to pin them in.
-    n
-        How many, newest first.
-    query
-        An arXiv API search query.
-    url
-        The API's address.
-    """
-    from daydreamd.adapters.fetch_arxiv import fetch_arxiv as fetch
-
-    show(f"Pinned {fetch(out, query, n, url)} abstracts in {out}.")
+def _chosen(path: Path | None, config: Path | None, flags: Options | None) -> Dream:
+    if config:
+        base = read_config(config, path)
+    elif path:
+        base = Dream(path=path)
+    else:
+        raise DaydreamError("Give the path of your notes, or --config FILE.")
+    return base.overridden(flags.model_dump(exclude_unset=True) if flags else {})

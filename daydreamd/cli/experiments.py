@@ -1,10 +1,11 @@
-"""The experiment commands."""
+"""The experiment commands. What each one does is said in the list of commands."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
+from cyclopts.types import PositiveInt
 from pydantic import BaseModel
 
 from daydreamd.cli.commands import Flag
@@ -17,17 +18,6 @@ if TYPE_CHECKING:
 
 Flags = Parameter(name="*", show_default=False)  # what is not given comes from the config
 
-SINGLE_STAGES = {
-    "cards": "Boil a run's notes down to claims.",
-    "embed": "Embed a run's cards.",
-    "sample": "Have each arm choose its units.",
-    "generate": "Ask the generator about each unit.",
-    "critic": "Have the critics weed the answers.",
-    "dupgate": "Mark the answers that a note already states.",
-    "match_gold": "Judge the answers against the planted connections.",
-    "blind": "Seal the answers into a pack for a person to score.",
-}
-
 
 def run_all(
     config: Path,
@@ -38,8 +28,7 @@ def run_all(
     json: Flag = False,
     plot: Path | None = None,
 ) -> None:
-    """Run every stage of an experiment, and write its tables. Flags win over the config.
-
+    """
     Parameters
     ----------
     config
@@ -65,8 +54,7 @@ def run_all(
 
 
 def snapshot(config: Path, /, *, flags: Annotated[PlaceFlags | None, Flags] = None) -> None:
-    """Freeze an experiment's corpus into a new run, and print the run's folder.
-
+    """
     Parameters
     ----------
     config
@@ -84,13 +72,11 @@ def single_stage(name: str) -> Callable[..., None]:
 
         trials.stage(name, run, _setup(config, flags))
 
-    command.__name__, command.__doc__ = name, SINGLE_STAGES[name]
     return command
 
 
 def stats(run: Path, config: Path, /, *, out: Path | None = None) -> None:
-    """Rebuild a run's tables, with no model call.
-
+    """
     Parameters
     ----------
     out
@@ -102,8 +88,7 @@ def stats(run: Path, config: Path, /, *, out: Path | None = None) -> None:
 
 
 def score(run: Path, /, *, unseal: Flag = False) -> None:
-    """Count the ticks in a run's blind pack.
-
+    """
     Parameters
     ----------
     unseal
@@ -119,10 +104,35 @@ def score(run: Path, /, *, unseal: Flag = False) -> None:
         show(f"Wrote {opened.folder / blind.VERDICTS}. `daydreamd stats` now adds their tables.")
 
 
+def fetch_arxiv(
+    *,
+    out: Path = Path("data/public/arxiv-cs-2026"),
+    n: PositiveInt = 40,
+    query: str = "cat:cs.* AND submittedDate:[202601010000 TO 202612312359]",
+    url: str = "https://export.arxiv.org/api/query",
+) -> None:
+    """
+    Parameters
+    ----------
+    out
+        The folder to pin them in.
+    n
+        How many, newest first.
+    query
+        An arXiv API search query.
+    url
+        The API's address.
+    """
+    from daydreamd.adapters.fetch_arxiv import fetch_arxiv as fetch
+
+    show(f"Pinned {fetch(out, query, n, url)} abstracts in {out}.")
+
+
 def _setup(config: Path, flags: BaseModel | None) -> "Setup":
     from daydreamd.experiments.setup import read_setup
 
     return read_setup(config, flags.model_dump(exclude_unset=True) if flags else {})
 
 
-COMMANDS: list[Callable[..., None]] = [run_all, snapshot, *map(single_stage, SINGLE_STAGES), score, stats]
+cards, embed, sample, generate = map(single_stage, ["cards", "embed", "sample", "generate"])
+critic, dupgate, match_gold, blind = map(single_stage, ["critic", "dupgate", "match_gold", "blind"])

@@ -3,14 +3,18 @@
 from collections import Counter
 from pathlib import Path
 
+from daydreamd.adapters import load_notes
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.terminal import say, show
+from daydreamd.core import night
+from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.morning import ticks
 from daydreamd.core.records import Marks
 from daydreamd.core.state.marks import recorded_marks
+from daydreamd.core.state.vaults import KnownVault, vault_of
 
 
-def review(morning: Path) -> None:
+def review(morning: Path, keep_in: Path | None) -> None:
     if not (found := ticks.review(morning)):
         raise DaydreamError(f"{morning} has no dreams to review.")
     ledger = recorded_marks()
@@ -21,3 +25,16 @@ def review(morning: Path) -> None:
     reviewed = sum(map(bool, recorded.values()))
     verdicts = f"{counts['KEEP']} kept, {counts['KNOWN']} known, {counts['NO']} rejected"
     show(f"{reviewed} reviewed: {verdicts}. {len(found) - reviewed} unreviewed.")
+    for note in _keep(vault_of(found), keep_in):
+        show(f"Kept: {note}")
+
+
+def _keep(vault: KnownVault | None, folder: Path | None) -> list[Path]:
+    """In the folder that is given, else in that of the vault's latest night."""
+    if not vault:
+        if folder:
+            raise DaydreamError("These dreams are not in the ledger. Were they dreamt with another DAYDREAMD_HOME?")
+        return []
+    remembered = vault.options.keep_in if vault.options else None
+    folder = folder.expanduser() if folder else remembered
+    return night.keep(vault.ledger, folder, lambda: load_notes(vault.options) if vault.options else Corpus())

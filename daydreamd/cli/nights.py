@@ -68,4 +68,12 @@ def _summary(made: night.Night, options: Dream) -> str:
     stops = sorted({outcome.detail for outcome in made.outcomes if outcome.reason == "budget"})
     lines = [summary(made.outcomes, made.run.metadata["cost_usd"]), *stops, *scouting_faults(made.run.metadata)]
     canned = [CANNED] if options.backend == "fake" else []
-    return "\n".join([*lines, *canned, f"Morning: {made.morning}", f"Run: {made.run.folder}"])
+    return "\n".join(
+        [
+            *lines,
+            *canned,
+            *(f"Kept: {note}" for note in made.kept_notes),
+            f"Morning: {made.morning}",
+            f"Run: {made.run.folder}",
+        ]
+    )

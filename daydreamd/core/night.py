@@ -1,10 +1,13 @@
-"""A night's stages. The command line and the Dagster assets both call these, and each is safe to run twice."""
+"""A night's stages, each safe to run twice, and what is done with its dreams afterwards.
+
+The command line, the Dagster assets and the MCP server all call these.
+"""
 
 import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
@@ -15,27 +18,37 @@ from filelock import FileLock
 from daydreamd.backends import Budget, Caller, Provider
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress, unreported
+from daydreamd.common.redaction import redact_note
 from daydreamd.common.storage import home
 from daydreamd.common.threads import concurrently
 from daydreamd.core.answers.critic import verdict_lines
 from daydreamd.core.answers.duplicates import mark_duplicates, stated
-from daydreamd.core.answers.history import sendable_verdicts
+from daydreamd.core.answers.history import sendable_verdicts, shareable, standing
 from daydreamd.core.answers.replies import Calls, widespread_failure
 from daydreamd.core.answers.stage import Models, ask, choose_models
 from daydreamd.core.ingest.documents import Corpus, Doc
 from daydreamd.core.morning.delivery import deliver, morning_of
+from daydreamd.core.morning.kept_notes import write_notes
+from daydreamd.core.morning.markup import escaped
 from daydreamd.core.morning.page import WITHDRAWN
 from daydreamd.core.morning.ticks import review_before_replacing
 from daydreamd.core.options import Dream
 from daydreamd.core.pairing.aim import aim_of
 from daydreamd.core.pairing.embedders import load_embedder
 from daydreamd.core.pairing.planning import GIST_SHARE, SCOUTING_SHARE, Forecast, Planner
+from daydreamd.core.pairing.scout.gists import Gists
 from daydreamd.core.pairing.scout.memory import ScoutMemory
-from daydreamd.core.records import Outcome, Source, Unit
+from daydreamd.core.records import Marks, Outcome, Source, Unit
 from daydreamd.core.state.closed_pairs import closed_pairs
+from daydreamd.core.state.dreams import RecordedDream
+from daydreamd.core.state.kept import without_a_note
 from daydreamd.core.state.ledger import Ledger
+from daydreamd.core.state.marks import replace_ticks
 from daydreamd.core.state.run import Row, RunFolder
+from daydreamd.core.state.search import newest_first
 from daydreamd.core.state.snapshot import drop_frozen_texts, freeze, is_frozen, sendable_corpus, withdrawn
+from daydreamd.core.state.status import VaultStatus, coverage_of, status_of
+from daydreamd.core.state.vaults import remember
 
 NIGHTS_WITH_FROZEN_TEXTS = 7
 _HELD_BACK = "Some pairs were held back: since they were chosen, a note has been excluded or has lost text."
@@ -45,13 +58,18 @@ class Night(NamedTuple):
     run: RunFolder
     outcomes: list[Outcome]
     morning: Path
+    kept_notes: list[Path]
 
 
 def dream(corpus: Corpus, options: Dream, provider: Provider, progress: Progress = unreported) -> Night:
-    run = freeze_notes(corpus, options, datetime.now().astimezone().date())
+    return finish(freeze_notes(corpus, options, datetime.now().astimezone().date()), options, provider, progress)
+
+
+def finish(run: RunFolder, options: Dream, provider: Provider, progress: Progress = unreported) -> Night:
+    """Every stage after `freeze_notes`."""
     scout(run, options, provider, progress)
     outcomes = find_connections(run, options, provider, progress)
-    return Night(run, outcomes, write_morning(run, options))
+    return Night(run, outcomes, write_morning(run, options), keep_tonight(run, options))
 
 
 def plan(corpus: Corpus, options: Dream, provider: Provider, progress: Progress = unreported) -> list[Unit]:
@@ -79,6 +97,7 @@ def freeze_notes(corpus: Corpus, options: Dream, day: date, name: str | None = N
         if not run or not _goes_on(run, corpus, options):
             run = _begin(corpus, options, day, ledger)
             ledger.add_night(run, name, options.path, corpus)
+        remember(ledger, options)
     for old in ledger.runs()[:-NIGHTS_WITH_FROZEN_TEXTS]:
         if old != run.id:
             drop_frozen_texts(RunFolder.of_night(old))
@@ -139,7 +158,49 @@ def write_morning(run: RunFolder, options: Dream) -> Path:
     written = deliver(run, morning, options.out, anonymous=run.anonymised or options.anonymise)
     ledger.reopen_pairs(run)
     ledger.add_morning(run, options.out, closed_pairs(morning, ledger))
+    remember(ledger, options)
     return written
+
+
+def keep_tonight(run: RunFolder, options: Dream) -> list[Path]:
+    return keep(_ledger(options), options.keep_in, lambda: sendable_corpus(run))
+
+
+def keep(ledger: Ledger, folder: Path | None, read_notes: Callable[[], Corpus]) -> list[Path]:
+    """Writes each kept dream that has never had a note. The vault is read only if there is one."""
+    waiting = without_a_note(ledger.dreams()) if folder else []
+    return list(write_notes(waiting, read_notes(), folder)) if folder and waiting else []
+
+
+def catch_up(ledger: Ledger) -> None:
+    """Records what has been ticked in the latest morning, if it is still there."""
+    with suppress(DaydreamError, OSError):
+        if morning := ledger.last_morning():
+            review_before_replacing(morning)
+
+
+def shareable_dreams(ledger: Ledger, corpus: Corpus) -> list[RecordedDream]:
+    """All that may be given to an assistant, newest first."""
+    catch_up(ledger)
+    return newest_first(shareable(ledger.dreams(), corpus))
+
+
+def record_verdict(ledger: Ledger, corpus: Corpus, dream_id: str, box: str, remark: str = "") -> None:
+    """For an assistant, to which a withheld dream is as good as none. The remark is added below the owner's."""
+    catch_up(ledger)
+    if not (found := standing((each for each in ledger.dreams() if each.id == dream_id), corpus)):
+        raise DaydreamError(f"There is no dream {dream_id}.")
+    added = escaped(redact_note(remark).text)
+    remarks = ("\n\n".join([*found[0].marks.remarks[-1:], added]),) if added else ()
+    replace_ticks(dream_id, Marks((box,), remarks))
+
+
+def status(ledger: Ledger, corpus: Corpus | None) -> VaultStatus:
+    catch_up(ledger)
+    if corpus is None:
+        return status_of(ledger, None)
+    gists = Gists("fake" if ledger.is_canned else "", model="").of(corpus)  # by any writer
+    return status_of(ledger, coverage_of(ledger, corpus, len(gists)))
 
 
 @contextmanager
@@ -247,9 +308,10 @@ def _limits(options: Dream) -> Row:
 def _prepare_out(options: Dream) -> None:
     """Before any money is spent, and so that tonight's critic sees the ticks."""
     review_before_replacing(options.out)
-    options.out.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(options.out.parent, os.W_OK):
-        raise DaydreamError(f"Cannot write to {options.out.parent}.")
+    for folder in filter(None, [options.out.parent, options.keep_in]):
+        folder.mkdir(parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise DaydreamError(f"Cannot write to {folder}.")
 
 
 def _require_an_answer(outcomes: Sequence[Outcome], options: Dream) -> None:

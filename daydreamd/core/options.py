@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from daydreamd.backends.budget import DEFAULT_UNPRICED_CALLS, DEFAULT_USD
 from daydreamd.common.config_files import read_yaml, validated
@@ -14,6 +14,15 @@ _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Patterns = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given or [])]
+
+
+def _checked_time(given: object) -> str | None:
+    if given is not None:
+        start_of(given := str(given))  # YAML reads a date as one
+    return given
+
+
+Since = Annotated[str | None, BeforeValidator(_checked_time)]
 
 
 class Strict(BaseModel):
@@ -56,13 +65,15 @@ class BackendOptions(CallOptions):
 class NightOptions(Strict):
     out: UserPath = Path("morning.md")
     """Where to write the morning."""
+    keep_in: UserPath | None = None
+    """A folder in which each dream that you tick KEEP is written once, as a note."""
     n: int = Field(40, ge=1)
     """Pairs to ask about."""
     pairing: Literal["scout", "local"] = "scout"
     """scout has a model choose pairs, and sends it every note once. local sends only the notes that it pairs."""
     note: str | None = None
     """Pair this one note with the rest: its path, or its name."""
-    since: str | None = None
+    since: Since = None
     """Favour notes changed within a time, such as 36h, 7d or 2w, or since a date, such as 2026-03-01."""
     about: str | None = Field(None, max_length=1000)
     """A question that the pairs should help to answer."""
@@ -76,13 +87,6 @@ class NightOptions(Strict):
     """Fold away the morning's killed dreams."""
     anonymise: bool = False
     """Keep names, paths and note text out of the run's folder, and names and quotes out of the morning."""
-
-    @field_validator("since", mode="before")
-    @classmethod
-    def _is_a_time(cls, given: object) -> str | None:
-        if given is not None:
-            start_of(given := str(given))  # YAML reads a date as one
-        return given
 
 
 class Options(NightOptions, BackendOptions, SourceOptions):
@@ -121,12 +125,13 @@ class Dream(Options):
         """With relative paths taken from this folder."""
         sources = [source.model_copy(update={"path": folder / source.path}) for source in self.sources]
         paths = {"path": folder / self.path, "out": folder / self.out, "sources": sources}
+        paths["keep_in"] = self.keep_in and folder / self.keep_in
         return self.model_copy(update=paths | {"embedder": embedder_under(folder, self.embedder)})
 
     def overridden(self, changes: dict[str, Any]) -> Self:
         """Exclusions add up, so that no override can send a note that a file holds back."""
         exclude = list(dict.fromkeys([*self.exclude, *changes.get("exclude", [])]))
-        return validated(type(self), self.model_dump() | changes | {"exclude": exclude}, "options")
+        return validated(type(self), self.model_dump(exclude_unset=True) | changes | {"exclude": exclude}, "options")
 
 
 def start_of(since: str) -> datetime:

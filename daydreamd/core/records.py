@@ -99,6 +99,8 @@ class Source(BaseModel):
     path: str | None
     url: str | None
     text_sha256: str
+    title: str | None = None
+    source: str | None = None  # in a night with several, the name of any but the first
 
 
 class Marks(NamedTuple):

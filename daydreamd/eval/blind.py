@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import digest, read_text, write_text
-from daydreamd.core.morning.page import boxes, escaped, reasoning
+from daydreamd.core.morning.markup import escaped
+from daydreamd.core.morning.passages import boxes, reasoning
 from daydreamd.core.morning.ticks import is_ticked
 from daydreamd.core.records import Answer, Unit
 from daydreamd.core.state.run import Row, RunFolder

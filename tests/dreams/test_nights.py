@@ -178,7 +178,7 @@ def test_a_file_that_is_not_ours_is_never_replaced(dream, vault, model):
 def test_what_we_wrote_is_never_a_note(dream, vault, monkeypatch):
     monkeypatch.setenv("DAYDREAMD_HOME", str(vault / "state"))
     dream("--kind", "obsidian", "--out", vault / "today.md")
-    assert re.search(r"Sources: \[\[subject\d/note\d+\]\] and", (vault / "today.md").read_text())
+    assert re.search(r"” — \[\[subject\d/(note\d+)\|\1\]\]", (vault / "today.md").read_text())
     (vault / "today.md").rename(vault / "kept.md")
     assert "12 notes, 1 excluded" in dream("--dry-run").err
 

@@ -61,11 +61,12 @@ def connections(tonight: Tonight) -> Metadata:
 
 
 def morning(tonight: Tonight) -> Metadata:
-    """The page to read. Its pairs now count as asked."""
-    from daydreamd.core.night import write_morning
+    """The page to read. Its pairs now count as asked, and the dreams that were ticked KEEP become notes."""
+    from daydreamd.core.night import keep_tonight, write_morning
 
     written = write_morning(tonight.run, tonight.options).absolute()
-    return {"morning": dg.MetadataValue.md(read_text(written)), "path": dg.MetadataValue.path(written)}
+    kept = {"kept_notes": len(keep_tonight(tonight.run, tonight.options))}
+    return {"morning": dg.MetadataValue.md(read_text(written)), "path": dg.MetadataValue.path(written)} | kept
 
 
 STAGES: list[Stage] = [notes, pairs, scouting, connections, morning]

@@ -20,7 +20,7 @@ FIELDS = {
     "night": {name: name for name in NightOptions.model_fields},
     "experiment": {name: name for name in ["config", *PlaceFlags.model_fields]},
 }
-_PATHS = ("path", "out", "config", "corpus", "run_root")
+_PATHS = ("path", "out", "keep_in", "config", "corpus", "run_root")
 _EXAMPLE = "resources: {adapter: {config: {path: ~/notes}}}"
 
 

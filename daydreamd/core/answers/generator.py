@@ -37,7 +37,7 @@ def read_answer(unit: Unit, reply: str) -> Outcome:
         answer = Answer.model_validate(found)
     except ValidationError:
         return Outcome(unit_id=unit.unit_id, status="malformed")
-    return Outcome(unit_id=unit.unit_id, status="survivor", answer=_titled(answer, unit) if unit.is_dream else answer)
+    return Outcome(unit_id=unit.unit_id, status="survivor", answer=titled(answer, unit) if unit.is_dream else answer)
 
 
 def _declines(reply: str, found: dict[str, Any] | None) -> bool:
@@ -48,7 +48,7 @@ def _declines(reply: str, found: dict[str, Any] | None) -> bool:
     return bool(_ONLY_DECLINED.fullmatch(connection) or (not found.get("mechanism") and _DECLINED.search(connection)))
 
 
-def _titled(answer: Answer, unit: Unit) -> Answer:
+def titled(answer: Answer, unit: Unit) -> Answer:
     """Nothing in a morning is labelled "Note A". Notes that use the phrase themselves, as on music, keep it."""
     if _NOTE_LABEL.search(f"{unit.text_a}\n{unit.text_b}"):
         return answer

@@ -8,15 +8,16 @@ from daydreamd.common.errors import DaydreamError
 from daydreamd.common.redaction import redact_note
 from daydreamd.common.storage import digest, home, read_text, write_text
 from daydreamd.core.ingest.documents import MORNING_MARKER
+from daydreamd.core.morning.page import SECTIONS
 from daydreamd.core.records import BOXES, Marks
 from daydreamd.core.state.marks import record_marks
 
 _RUN = re.compile(r"([\w-]+) \| corpus: ")
 _DREAM = re.compile(r"^(?:#+ k?\d+\\?\. .*\n\s*)?<!-- dream: (\S+) .*?-->", re.MULTILINE)
-_SECTION = re.compile(
-    r"^(?:## Killed or repeated|## Pairs with no dream|<details><summary>\d|</details>)", re.MULTILINE
-)
-_PRINTED = re.compile(r"\*\*(?:Mechanism|Next step|Check this week|Why this pair)\.\*\*|> “|Sources: ")
+_SECTION = re.compile(rf"^(?:{'|'.join(SECTIONS)}|<details><summary>\d|</details>)", re.MULTILINE)
+_CLAIM = re.compile(r"^\*\*.+\*\*.*", re.MULTILINE)  # a dream's first line in bold
+_LABELS = "Mechanism", "Next step", "Check this week", "Why this pair", "Set aside", "Unjudged", "Dreamt on"
+_PRINTED = re.compile(rf"\*\*(?:{'|'.join(_LABELS)})\.?\*\*|> “|Sources: ")
 _BOX = re.compile(rf"[ \t]*[-*+][ \t]*\[.{{0,3}}\][ \t*]*(?:{'|'.join(BOXES)})\b[*: ]*(?:{'|'.join(BOXES.values())})?")
 
 
@@ -53,7 +54,7 @@ def is_ticked(box: str, block: str) -> bool:
 
 
 def _marks(block: str) -> Marks:
-    block = _SECTION.split(block)[0]
+    block = _CLAIM.sub("", _SECTION.split(block)[0], count=1)
     remark = redact_note(re.sub(r"\n{3,}", "\n\n", "\n".join(_typed(block))).strip()).text
     return Marks(tuple(box for box in BOXES if is_ticked(box, block)), (remark,) if remark else ())
 

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from daydreamd.core.records import Answer, Marks, Source, Status
+from daydreamd.core.records import Answer, Marks, Outcome, Source, Status, Unit
 from daydreamd.core.state.run import RunFolder
 from daydreamd.core.state.snapshot import frozen_sources
 
@@ -13,6 +13,7 @@ class Finding(BaseModel):
     answer: Answer
     sources: tuple[Source, Source]
     pairing: str  # how the pair was chosen: its unit's arm
+    why: str | None = None  # the scout's reason for the pair, or the ranking's
     score: float
     status: Status
     reason: str
@@ -28,19 +29,30 @@ class RecordedDream(BaseModel):
     finding: Finding | None  # None when an older release had the dream, and its run has been deleted
     marks: Marks
 
+    @property
+    def verdicts(self) -> list[str]:
+        """The boxes that are ticked, else whether it waits to be read or was set aside."""
+        is_set_aside = self.finding and self.finding.status != "survivor"
+        return [box.lower() for box in self.marks.ticks] or ["killed" if is_set_aside else "unread"]
+
 
 def findings(run: RunFolder) -> dict[str, Finding]:
     """By the dream's id."""
-    sources, units = frozen_sources(run), {unit.unit_id: unit for unit in run.units()}
+    notes, units = frozen_sources(run), {unit.unit_id: unit for unit in run.units()}
     return {
-        f"{run.id}/{unit.unit_id}": Finding(
-            answer=outcome.answer,
-            sources=(sources[unit.note_a], sources[unit.note_b]),
-            pairing=unit.arm,
-            score=unit.score,
-            status=outcome.status,
-            reason=outcome.reason,
-        )
+        f"{run.id}/{unit.unit_id}": finding_of(unit, outcome, outcome.answer, (notes[unit.note_a], notes[unit.note_b]))
         for outcome in run.outcomes()
         if outcome.answer and (unit := units[outcome.unit_id])
     }
+
+
+def finding_of(unit: Unit, outcome: Outcome, answer: Answer, sources: tuple[Source, Source]) -> Finding:
+    return Finding(
+        answer=answer,
+        sources=sources,
+        pairing=unit.arm,
+        why=unit.reason,
+        score=unit.score,
+        status=outcome.status,
+        reason=outcome.reason,
+    )

@@ -23,6 +23,13 @@ class Verdict(NamedTuple):
     connection: str
 
 
+class RecordedNight(NamedTuple):
+    run: str
+    date: str
+    cost_usd: float
+    morning: str | None  # the file, once one has been written
+
+
 @dataclass(frozen=True)
 class Ledger:
     vault: str
@@ -36,6 +43,10 @@ class Ledger:
         with ledger_file() as db:
             known = db.execute("SELECT vault FROM places WHERE place = ?", [place]).fetchone()
         return cls(known[0]) if known else cls(*_with_these_notes(notes, canned) or (place, None))
+
+    @property
+    def is_canned(self) -> bool:
+        return self.vault.endswith(_CANNED)
 
     def asked(self, model: str) -> set[tuple[str, str]]:
         return set(self._rows("SELECT a, b FROM asked WHERE vault = ? AND only_model IN (?, ?)", EVERY_MODEL, model))
@@ -59,6 +70,14 @@ class Ledger:
         """Oldest first."""
         return [row[0] for row in self._rows("SELECT run FROM nights WHERE vault = ? ORDER BY rowid")]
 
+    def nights(self) -> list[RecordedNight]:
+        """Oldest first."""
+        rows = self._rows("SELECT run, date, cost_usd, morning FROM nights WHERE vault = ? ORDER BY rowid")
+        return list(map(RecordedNight._make, rows))
+
+    def last_morning(self) -> Path | None:
+        return next((Path(night.morning) for night in reversed(self.nights()) if night.morning), None)
+
     def mornings(self) -> int:
         return int(self._rows("SELECT count(morning) FROM nights WHERE vault = ?")[0][0])
 
@@ -67,7 +86,7 @@ class Ledger:
         return RunFolder.of_night(rows[-1][0]) if rows else None
 
     def add_night(self, run: RunFolder, name: str | None, source: Path, notes: Sequence[Doc]) -> None:
-        place = _place(source, self.vault.endswith(_CANNED)), self.vault, printable(str(source.resolve()))
+        place = _place(source, self.is_canned), self.vault, printable(str(source.resolve()))
         with ledger_file() as db:
             night = self.vault, run.id, run.date, name
             db.execute("INSERT INTO nights (vault, run, date, name) VALUES (?, ?, ?, ?)", night)

@@ -1,11 +1,13 @@
 """The tables of `ledger.db`, and the steps that bring an older file up to date."""
 
+import json
 import sqlite3
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import database, home
+from daydreamd.core.options import Dream
 from daydreamd.core.state.dreams import Finding, findings
 from daydreamd.core.state.reopening import reopen_blameless_pairs
 from daydreamd.core.state.run import RunFolder
@@ -43,9 +45,23 @@ INSERT OR IGNORE INTO dreams (vault, id, run, connection)
 DROP TABLE verdicts
 """
 
+# kept_notes: the dreams that have been written as notes. vaults: how the latest night read each, as JSON.
+_DAILY_USE = """
+CREATE TABLE kept_notes (dream TEXT PRIMARY KEY);
+CREATE TABLE vaults (vault TEXT PRIMARY KEY, options TEXT NOT NULL)
+"""
+REMEMBERED = {"path", "kind", "exclude", "include", "sources", "keep_in", "anonymise"}
+
 
 def ledger_file() -> AbstractContextManager[sqlite3.Connection]:
-    return database(home() / "ledger.db", _FIRST_TABLES, _WHOLE_DREAMS, _fill_from_runs, reopen_blameless_pairs)
+    steps = _FIRST_TABLES, _WHOLE_DREAMS, _fill_from_runs, reopen_blameless_pairs, _DAILY_USE, _fill_options
+    return database(home() / "ledger.db", *steps)
+
+
+def store_options(db: sqlite3.Connection, vault: str, options: Dream) -> None:
+    """Enough to tell, between nights, which of its notes are held back."""
+    remembered = options.model_dump(include=REMEMBERED | {"backend"})
+    db.execute("REPLACE INTO vaults VALUES (?, ?)", [vault, json.dumps(remembered, default=str)])
 
 
 def store_notes(db: sqlite3.Connection, vault: str, digests: set[str]) -> None:
@@ -64,6 +80,14 @@ def _fill_from_runs(db: sqlite3.Connection) -> None:
     for vault, run in db.execute("SELECT vault, run FROM nights ORDER BY rowid").fetchall():
         with suppress(DaydreamError, OSError, ValueError, KeyError):
             _fill_from_run(db, vault, RunFolder.of_night(run))
+
+
+def _fill_options(db: sqlite3.Connection) -> None:
+    for vault, run in db.execute("SELECT vault, run FROM nights ORDER BY rowid").fetchall():
+        with suppress(DaydreamError, OSError, ValueError, KeyError):
+            facts = RunFolder.of_night(run).metadata
+            given = {name: value for name, value in facts["config"].items() if name in REMEMBERED | {"backend"}}
+            store_options(db, vault, Dream(**given | {"path": facts["source"]}))
 
 
 def _fill_from_run(db: sqlite3.Connection, vault: str, run: RunFolder) -> None:

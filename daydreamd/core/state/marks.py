@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from daydreamd.core.ingest.files import printable
@@ -30,17 +30,28 @@ def record_marks(file: Path, found: Mapping[str, Marks]) -> None:
         for dream, marks in found.items():
             changes = _changes(db, name, dream, set(marks.ticks))
             news = [(box, ticked) for box, ticked in changes if ticked != (box in recorded.get(dream, ()))]
-            statement = "INSERT INTO ticks (dream, file, box, ticked) VALUES (?, ?, ?, ?)"
-            db.executemany(statement, [(dream, name, *change) for change in news])
-            statement = "INSERT OR IGNORE INTO remarks (dream, remark) VALUES (?, ?)"
-            db.executemany(statement, [(dream, remark) for remark in marks.remarks])
+            _add(db, dream, name, news, marks.remarks)
         _remember(db, name, found)
+
+
+def replace_ticks(dream: str, marks: Marks) -> None:
+    """For a verdict that is given in no file. It holds until a box is changed in one."""
+    with ledger_file() as db:
+        db.execute("BEGIN IMMEDIATE")
+        changed = _ticks(db).get(dream, set()).symmetric_difference(marks.ticks)
+        _add(db, dream, "", [(box, box in marks.ticks) for box in sorted(changed)], marks.remarks)
 
 
 def record_written(file: Path, written: Mapping[str, Marks]) -> None:
     """The file was just made from the ledger, so nothing in it is a change."""
     with ledger_file() as db:
         _remember(db, _name(file), written)
+
+
+def _add(db: sqlite3.Connection, dream: str, file: str, ticks: list[tuple[str, bool]], remarks: Iterable[str]) -> None:
+    statement = "INSERT INTO ticks (dream, file, box, ticked) VALUES (?, ?, ?, ?)"
+    db.executemany(statement, [(dream, file, *change) for change in ticks])
+    db.executemany("INSERT OR IGNORE INTO remarks (dream, remark) VALUES (?, ?)", [(dream, each) for each in remarks])
 
 
 def _changes(db: sqlite3.Connection, file: str, dream: str, ticked: set[str]) -> list[tuple[str, bool]]:

@@ -59,6 +59,14 @@ def frozen_sources(run: RunFolder) -> dict[str, Source]:
     return {entry["id"]: Source.model_validate(entry) for entry in json.loads(run.text_of(_MANIFEST))["docs"]}
 
 
+def source_of(doc: Doc) -> Source:
+    """A whole note with no title of its own has the heading that it opens with."""
+    opening = re.match(r"# +(.+)", doc.text) if doc.name == doc.path else None
+    title = doc.title or (opening[1].strip() if opening else None)
+    known = {name: getattr(doc, name) for name in ("id", "name", "path", "url", "source")}
+    return Source(**known, title=title, text_sha256=digest(doc.text))
+
+
 def withdrawn(run: RunFolder, current: Corpus) -> list[Doc]:
     """The frozen documents that have since been excluded or deleted, or have had text hidden or taken out."""
     now = {doc.id: doc for doc in current}

@@ -37,7 +37,7 @@ def test_a_night_pairs_across_sources_and_links_to_each(tmp_path, cli):
     file = config(tmp_path, **VAULT, sources=[GRAPH], exclude=["nothing"], backend="fake", embedder="none")
     result = cli("dream", "--config", file, "--json")
     assert any(sum(name.startswith("graph/") for name in pair) == 1 for pair in result.pairs)
-    assert "[graph/c.md](graph/c.md)" in (tmp_path / "morning.md").read_text()
+    assert "[c](graph/c.md)" in (tmp_path / "morning.md").read_text()
     assert result.err.count("'nothing' held back no note") == 1
 
 

@@ -53,6 +53,12 @@ def test_its_verdicts_reach_the_critic_without_asides_if_their_notes_are_known(d
     assert [each.marks.ticks for each in Ledger.of(vault, "openrouter").dreams()][-2:] == [("KEEP",), ("KNOWN",)]
 
 
+def test_its_dreams_can_be_listed_kept_as_notes_and_written_as_a_skill(vault, cli):
+    assert cli("review", "--keep-in", "kept").out.count("Kept: ") == 1
+    assert sorted(row["verdicts"] for row in cli("list", "--json").rows) == [["keep"], ["known"]]
+    assert "Kept dreams in it: 1" in cli("skill").out
+
+
 def test_a_ledger_from_a_later_release_is_refused(dream, home):
     with closing(sqlite3.connect(home / "ledger.db")) as db:
         db.execute("PRAGMA user_version = 99")

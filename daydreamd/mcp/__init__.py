@@ -1,0 +1,1 @@
+"""One vault, served to an assistant over the Model Context Protocol."""
