@@ -20,8 +20,12 @@ def sendable_verdicts(dreams: Iterable[RecordedDream], corpus: Corpus) -> list[V
 
 
 def shareable(dreams: Iterable[RecordedDream], corpus: Corpus) -> list[RecordedDream]:
-    """For an assistant, which may also see what is not hidden in a remark."""
-    return [dream.model_copy(update={"marks": _without_asides(dream.marks)}) for dream in standing(dreams, corpus)]
+    """For an assistant. Without the scout's reason, which may speak of a third note that is now private."""
+    shared = standing(dreams, corpus)
+    for dream in shared:
+        dream.marks = _without_asides(dream.marks)
+        dream.finding = dream.finding and dream.finding.model_copy(update={"why": None})
+    return shared
 
 
 def standing(dreams: Iterable[RecordedDream], corpus: Corpus) -> list[RecordedDream]:

@@ -49,10 +49,11 @@ def coverage_of(ledger: Ledger, corpus: Corpus, with_gist: int) -> Coverage:
 
 def status_of(ledger: Ledger, coverage: Coverage | None) -> VaultStatus:
     """What a failed night spent counts too."""
-    nights, tallies = ledger.nights(), _by_pairing(ledger.dreams())
+    nights, tallies = ledger.nights(), _by_pairing(dreams := ledger.dreams())
     spent, kept = sum(night.cost_usd for night in nights), sum(tally.keep for tally in tallies.values())
     recently = str((datetime.now().astimezone() - _RECENT).date())
-    had = [night.date for night in nights if night.morning or night.cost_usd]
+    with_dreams = {dream.run for dream in dreams}  # an older release did not always say where its morning went
+    had = [night.date for night in nights if night.morning or night.cost_usd or night.run in with_dreams]
     return VaultStatus(
         nights=len(had),
         last_night=max(had, default=None),

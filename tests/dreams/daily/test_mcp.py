@@ -91,7 +91,7 @@ def test_a_dream_is_withheld_as_soon_as_its_note_is(night, vault, dream, how):
     mark(2, "KEEP", "Ask Ines. %% an aside %%")
     assistant = Assistant(path=vault)
     first, second, _ = assistant("read_morning")["dreams"]
-    assert (first["connection"], second["remarks"]) == (connection(night[0]), ["Ask Ines."])
+    assert (first["connection"], first["why"], second["remarks"]) == (connection(night[0]), None, ["Ask Ines."])
     make_private(vault / first["notes"][0]) if how == "marked" else dream("--exclude", first["notes"][0])
     seen = str([assistant(tool) for tool in ("read_morning", "search_dreams", "status")])
     assert connection(night[2]) in seen

@@ -6,6 +6,7 @@ import pytest
 
 from daydream_assets.defs.dreams.assets import STAGES
 from tests.dreams.conftest import canned
+from tests.dreams.daily.conftest import mark
 from tests.dreams.nights.conftest import WORK, day
 from tests.dreams.test_experiments import CORPUS, configure
 from tests.dreams.vaults import write
@@ -95,7 +96,7 @@ def test_going_on_with_no_config_has_the_night_that_was_previewed(dagster, model
     dagster.launch(*PREVIEW, backend={"kind": "fake"}, night={"n": 2})
     assert dagster.launch(*assets, date=date).success
     assert model.requests == []
-    assert "2 of 2 pairs" in morning.read_text()
+    assert "Pairs: 2 survived." in morning.read_text()
 
 
 def test_a_schedule_does_not_take_a_previews_backend(dagster, model):
@@ -136,7 +137,7 @@ def test_a_night_that_failed_midway_goes_on_with_the_remaining_pairs(dagster, mo
     model.generate = lambda prompt: (402, {"error": {"message": "No credit"}}) if model.asked[1:] else canned(prompt)
     failed = dagster.launch()
     assert (list(failed.errors), "No credit" in failed.why) == (["connections"], True)
-    morning.write_text(morning.read_text().replace("[ ] KEEP", "[x] KEEP", 1) + "\nAsk Ines.\n")
+    mark(1, "KEEP", "Ask Ines.", file=morning)
     model.generate = canned
     made = dagster.launch(*REST).made
     assert (made["connections"]["survivor"], made["connections"]["cost_usd"], len(model.asked)) == (3, 0.06, 4)
