@@ -100,5 +100,5 @@ def again_if_cache_cleared(stage: Callable[P, T]) -> Callable[P, T]:
     return run
 
 
-def digest(*parts: object) -> str:
+def short_hash(*parts: object) -> str:
     return hashlib.blake2b(msgspec.msgpack.encode(parts), digest_size=12).hexdigest()

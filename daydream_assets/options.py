@@ -1,10 +1,9 @@
 """Where the archive, GitHub and the clones are. Each option serves the command line and the Launchpad."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 NO_JUDGE = "none"
 
@@ -69,9 +68,3 @@ class JudgeOptions(Options):
 
 def absolute(path: str) -> Path:
     return Path(path).expanduser().resolve()
-
-
-def problems(error: ValidationError, spell: Callable[[str], str] = str) -> str:
-    """Pydantic's complaints on one line, each naming its option."""
-    complaints = ((".".join(map(str, e["loc"])), e["msg"].removeprefix("Value error, ")) for e in error.errors())
-    return "; ".join(f"{spell(name)}: {message}" if name else message for name, message in complaints)

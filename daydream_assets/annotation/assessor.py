@@ -6,17 +6,17 @@ from datetime import datetime
 from typing import NamedTuple
 
 from daydream_assets.annotation.judgements import Judgements
-from daydream_assets.annotation.outcome import assess
+from daydream_assets.annotation.outcomes.session import assess
 from daydream_assets.annotation.reward import REWARD_VERSION, intrinsic_reward
 from daydream_assets.annotation.values import LABELER_VERSION, Annotation, Reward
 from daydream_assets.archive import Archive, MinedReview, Run, RunFolder
 from daydream_assets.archive.folder import FINDINGS, ITEMS, REVIEWS, VERDICTS
-from daydream_assets.cache import CacheTable, digest
+from daydream_assets.cache import CacheTable, short_hash
 from daydream_assets.errors import DamagedRun
 from daydream_assets.harvest.archived_runs import ArchivedRuns
 from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import DAYDREAM, Evidence, PullKey
-from daydream_assets.harvest.repositories import Repositories
+from daydream_assets.harvest.remembered.repositories import Repositories
 from daydream_assets.harvest.store import Store
 from daydream_assets.times import parse_time
 from daydreamd.common.progress import Progress, tracked
@@ -42,7 +42,7 @@ class Assessor:
     ) -> None:
         self._judgements, self._archived_runs = judgements, archived_runs
         self._archive, self._store, self._runs, self._stored = archive, store, runs, stored
-        self._looks = store.looks.some(runs)
+        self._summaries = store.summaries.some(runs)
         self._memory = CacheTable(store.db, f"assessed_{store.suffix}", tuple[str, datetime])
         self._remembered = self._memory.some(runs)
         self._inputs: dict[str, str] = {}
@@ -53,7 +53,7 @@ class Assessor:
         rivals = {rival.session_id for key in asked for rival in self._sharing.get(key, ())}
         for key in tracked(sorted(asked | rivals), "Annotating", progress):
             try:
-                if key in failed or key not in self._looks or key not in self._runs:
+                if key in failed or key not in self._summaries or key not in self._runs:
                     raise DamagedRun(failed.get(key, "it has no evidence yet: harvest it first"))
                 assessed[key] = self._annotation(self._runs[key])
             except DamagedRun as error:
@@ -71,7 +71,7 @@ class Assessor:
     def _runs_sharing_a_pull(self, known: Repositories) -> dict[str, list[Run]]:
         groups = defaultdict[PullKey, list[Run]](list)
         for key, run in self._runs.items():
-            pull = run.pull or (self._looks[key].pull if key in self._looks else None)
+            pull = run.pull or (self._summaries[key].pull if key in self._summaries else None)
             if pull and not isinstance(run, MinedReview):
                 groups[known.current_name(pull[0]), pull[1]].append(run)
         return {run.session_id: group for group in groups.values() if len(group) > 1 for run in group}
@@ -79,7 +79,7 @@ class Assessor:
     def _annotation(self, run: Run) -> Annotation:
         key, folder = run.session_id, None if isinstance(run, MinedReview) else self._archive.folder(run)
         rivals, files = self._rivals(run), folder and folder.stamp(INPUTS)
-        inputs = digest(LABELER_VERSION, REWARD_VERSION, run, self._looks[key].looked_at, files, rivals)
+        inputs = short_hash(LABELER_VERSION, REWARD_VERSION, run, self._summaries[key].looked_at, files, rivals)
         stored, remembered = self._stored.get(key), self._remembered.get(key)
         unchanged = stored and remembered and remembered[0] == inputs and remembered[1] <= stored.observed_at
         if stored and unchanged and not self._judgements.could_change(stored.annotation):
@@ -108,8 +108,8 @@ class Assessor:
         return self._archived_runs.on(pull) if pull else []
 
     def _review(self, run: Run, folder: RunFolder) -> Review:
-        look = self._looks.get(run.session_id)
-        return Review.read(run, folder, look.reviewed if look else None)
+        summary = self._summaries.get(run.session_id)
+        return Review.read(run, folder, summary.reviewed if summary else None)
 
     def _rival(self, run: Run) -> Review:
         try:

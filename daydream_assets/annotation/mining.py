@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from daydream_assets.annotation.findings import is_finding
+from daydream_assets.annotation.outcomes.findings import is_finding
 from daydream_assets.annotation.stage import Annotated, annotate
 from daydream_assets.annotation.values import LABELER_VERSION
-from daydream_assets.cache import digest
-from daydream_assets.harvest.gathering import Harvested
+from daydream_assets.cache import short_hash
+from daydream_assets.harvest.rounds import Harvested
 from daydream_assets.harvest.stage import Harvester
 from daydream_assets.mining.stage import Miner
 
@@ -22,14 +22,14 @@ def annotating_miner(harvester: Harvester, judge: "Judge | None", after_round: A
 
     def annotate_round(harvested: Harvested) -> Mapping[str, str]:
         failures = len(judge.failures) if judge else 0
-        annotated = annotate(harvester.archive, harvested.looks, judge) if harvested.looks else Annotated()
+        annotated = annotate(harvester.archive, harvested.summaries, judge) if harvested.summaries else Annotated()
         if after_round:
             after_round(harvested, annotated)
         if judge and len(judge.failures) > failures:  # or the round would count as done, and never be judged
             return annotated.errors | dict.fromkeys(_unjudged(annotated), f"not judged: {judge.failures[-1]}")
         return annotated.errors
 
-    return Miner(harvester, is_finding, annotate_round, digest(LABELER_VERSION, judge and judge.backend))
+    return Miner(harvester, is_finding, annotate_round, short_hash(LABELER_VERSION, judge and judge.backend))
 
 
 def _unjudged(annotated: Annotated) -> list[str]:

@@ -13,7 +13,7 @@ from daydream_assets.annotation.reward import with_outcome
 from daydream_assets.annotation.values import Annotation, Judgement
 from daydream_assets.archive import Archive, Run
 from daydream_assets.harvest.archived_runs import ArchivedRuns
-from daydream_assets.harvest.repositories import Repositories
+from daydream_assets.harvest.remembered.repositories import Repositories
 from daydream_assets.harvest.store import Store, open_store
 from daydream_assets.times import parse_time
 from daydreamd.common.batches import batched

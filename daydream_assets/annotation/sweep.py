@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from daydream_assets.annotation.stage import Annotated, annotate
 from daydream_assets.cache import again_if_cache_cleared
-from daydream_assets.harvest.gathering import Harvested
+from daydream_assets.harvest.rounds import Harvested
 from daydream_assets.harvest.stage import Harvester
 from daydream_assets.options import JudgeOptions
 
@@ -35,7 +35,11 @@ class Sweep:
         harvester = self.harvester
         self.harvested = harvester.harvest(self.sessions)
         self.annotated = annotate(
-            harvester.archive, self.harvested.looks, self.judge, dry_run=harvester.dry_run, progress=harvester.progress
+            harvester.archive,
+            self.harvested.summaries,
+            self.judge,
+            dry_run=harvester.dry_run,
+            progress=harvester.progress,
         )
         harvester.end_sweep(self.harvested)
         return self
@@ -45,7 +49,7 @@ class Sweep:
         return self.harvested.errors | self.annotated.errors
 
     def counts(self) -> dict[str, int]:
-        done = self.harvested.looks.keys() & self.annotated.annotations.keys()
+        done = self.harvested.summaries.keys() & self.annotated.annotations.keys()
         changed, dry_run = len(done.intersection(self.annotated.changed)), self.harvester.dry_run
         return {
             "considered": len(self.sessions),

@@ -7,7 +7,8 @@ from cyclopts import CycloptsError, Parameter
 from pydantic import ValidationError
 
 from daydream_assets.errors import by_cause
-from daydream_assets.options import ArchiveOptions, problems
+from daydream_assets.options import ArchiveOptions
+from daydreamd.common.config_files import problems
 from daydreamd.common.terminal import say
 
 FAILED, BAD_USAGE, INTERRUPTED = 1, 2, 130

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 from daydream_assets.cli.common import BAD_USAGE, FAILED, FLAT, INTERRUPTED, AsJson, Where, note_failures
 from daydream_assets.cli.reviewers import show_scorecard
 from daydream_assets.mining.options import MiningOptions, MiningWindow
-from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, SweepOptions, problems
+from daydream_assets.options import ArchiveOptions, CloneOptions, GitHubOptions, JudgeOptions, SweepOptions
+from daydreamd.common.config_files import problems
 from daydreamd.common.terminal import progress_bars, say
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.lineage import Counts, Lineage
 from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.corpus.output import Output
-from daydream_assets.corpus.records.bodies import Bodies, open_bodies
+from daydream_assets.corpus.records.cache import RecordCache, open_record_cache
 from daydream_assets.corpus.records.encoding import encode_record
 from daydream_assets.corpus.replay import Replay
 from daydream_assets.corpus.selection.rules import over_stack_cap
@@ -31,14 +31,14 @@ class Built:
 
 
 class _Records:
-    def __init__(self, selection: Selection, bodies: Bodies, progress: Progress) -> None:
-        self._selection, self._bodies, self._progress = selection, bodies, progress
+    def __init__(self, selection: Selection, record_cache: RecordCache, progress: Progress) -> None:
+        self._selection, self._record_cache, self._progress = selection, record_cache, progress
         self.written = self.redactions = 0
 
     def __iter__(self) -> Iterator[bytes]:
         snapshot, stacks = self._selection.snapshot, self._selection.stacks
         for run, standing in snapshot.in_full(tracked(stacks, "Writing records", self._progress)):
-            body, logins = self._bodies[run.session_id], snapshot.logins(run, standing)
+            body, logins = self._record_cache[run.session_id], snapshot.logins(run, standing)
             line, redactions = encode_record(run, standing, body, stacks[run.session_id], logins)
             self.written += 1
             self.redactions += redactions
@@ -59,14 +59,14 @@ def build(
     replay = Replay(options) if options.from_lineage else None
     options = replay.options if replay else options
     output = Output(options.out)
-    with nullcontext() if options.dry_run else output.lock(), open_bodies(archive) as bodies:
+    with nullcontext() if options.dry_run else output.lock(), open_record_cache(archive) as record_cache:
         snapshot = Snapshot(archive, options)
         if not replay:  # which replaces nothing that differs
             snapshot.refuse_unknown_repositories()
-        selection = Selection(snapshot, bodies, progress)
+        selection = Selection(snapshot, record_cache, progress)
         if options.stratify_by:
             selection.drop(over_stack_cap(selection.stacks, options.max_stack_share), "stack_cap")
-        records = _Records(selection, bodies, progress)
+        records = _Records(selection, record_cache, progress)
         files = (
             [] if options.dry_run else output.write_corpus(replay.checked(records, selection) if replay else records)
         )

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from daydream_assets.corpus.options import Filters
 from daydream_assets.errors import DaydreamError
-from daydream_assets.options import problems
+from daydreamd.common.config_files import problems
 
 CHECKSUM = "lineage_sha256"
 

@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from daydream_assets.cache import digest
+from daydream_assets.cache import short_hash
 from daydream_assets.corpus.lineage import FileHash, Lineage
 from daydream_assets.corpus.options import LINEAGE_FILE, SCHEMA_FILE
 from daydream_assets.corpus.records.record import TrainingRecord, json_schema
@@ -28,7 +28,7 @@ def pretty_json(value: object) -> bytes:
 def folder_lock(folder: Path) -> Iterator[None]:
     """One writer a folder. The lock file lies elsewhere, so that the folder can be published as it is."""
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(user_cache_path("daydream-assets") / f"{digest(str(folder))}.lock", is_singleton=True):
+    with FileLock(user_cache_path("daydream-assets") / f"{short_hash(str(folder))}.lock", is_singleton=True):
         yield
 
 

@@ -7,14 +7,15 @@ from pathlib import PurePath
 import msgspec
 from pydantic import ValidationError
 
-from daydream_assets.cache import digest
+from daydream_assets.cache import short_hash
 from daydream_assets.corpus.lineage import read_lineage, set_hash
 from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.corpus.output import changed_files
 from daydream_assets.corpus.selection.rules import RULES
 from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.errors import DaydreamError, by_cause
-from daydream_assets.options import absolute, problems
+from daydream_assets.options import absolute
+from daydreamd.common.config_files import problems
 
 _fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
@@ -67,7 +68,7 @@ class Replay:
 
 def _outline(line: bytes) -> tuple[str, dict[str, str]]:
     fields = _fields(line)
-    return msgspec.json.decode(fields["session_id"]), {name: digest(bytes(value)) for name, value in fields.items()}
+    return msgspec.json.decode(fields["session_id"]), {name: short_hash(bytes(value)) for name, value in fields.items()}
 
 
 def _difference(then: dict[str, str] | None, now: dict[str, str]) -> str:

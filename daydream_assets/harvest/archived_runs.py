@@ -6,7 +6,7 @@ from daydream_assets.archive import Archive, Run
 from daydream_assets.errors import DamagedRun
 from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import DAYDREAM, PullRequest
-from daydream_assets.harvest.repositories import Repositories
+from daydream_assets.harvest.remembered.repositories import Repositories
 
 
 class ArchivedRuns:

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from daydream_assets.archive import MinedReview, Run
 from daydream_assets.archive.patches import Hunk
 from daydream_assets.errors import DamagedRun, DaydreamError
-from daydream_assets.harvest.bots import with_bots
 from daydream_assets.harvest.claims import Review, threads_for
 from daydream_assets.harvest.evidence import (
     Candidate,
@@ -28,7 +27,8 @@ from daydream_assets.harvest.git.inspection import Question
 from daydream_assets.harvest.git.remotes import Questions, inspect_checkout
 from daydream_assets.harvest.github.source import Found
 from daydream_assets.harvest.linking import branch_to_try, choose, worth_reading
-from daydream_assets.harvest.repositories import Repositories, SeenRepository
+from daydream_assets.harvest.remembered.bots import with_bots
+from daydream_assets.harvest.remembered.repositories import Repositories, SeenRepository
 from daydream_assets.harvest.sources import Sources
 from daydream_assets.slugs import is_slug, parse_remote, slug_key
 from daydream_assets.times import now

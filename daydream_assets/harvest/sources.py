@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from daydream_assets.archive import Archive
 from daydream_assets.cache import CacheTable
-from daydream_assets.harvest.bots import bot_users
 from daydream_assets.harvest.git.remotes import Remotes
 from daydream_assets.harvest.github.connection import Connection
 from daydream_assets.harvest.github.live import LiveGitHub
@@ -14,6 +13,7 @@ from daydream_assets.harvest.github.lookups import Lookups, SavedAnswer
 from daydream_assets.harvest.github.recording import Recording
 from daydream_assets.harvest.github.server import Server
 from daydream_assets.harvest.github.source import GitHubSource
+from daydream_assets.harvest.remembered.bots import bot_users
 from daydream_assets.options import CloneOptions, GitHubOptions, absolute
 
 RECORDING = "recording"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from daydream_assets.archive import Archive
 from daydream_assets.cache import CacheTable, again_if_cache_cleared
-from daydream_assets.harvest.gathering import Gathering, Harvested
 from daydream_assets.harvest.github.lookups import SavedAnswer
+from daydream_assets.harvest.rounds import Harvested, Rounds
 from daydream_assets.harvest.sources import open_sources
 from daydream_assets.harvest.store import open_store
 from daydream_assets.options import CloneOptions, GitHubOptions
@@ -30,11 +30,11 @@ class Harvester:
             # A refresh goes on only from a stopped refresh.
             saved = [CacheTable(store.db, name, SavedAnswer) for name in ("answers", "refresh_answers")]
             with open_sources(self.archive, self.github, self.clones, saved[self.refresh], self.dry_run) as sources:
-                sweep = Gathering(self.archive, store, sources, saved, refresh=self.refresh, dry_run=self.dry_run)
+                sweep = Rounds(self.archive, store, sources, saved, refresh=self.refresh, dry_run=self.dry_run)
                 sweep.gather(sweep.plan(listing), self.progress)
             return sweep.finish(listing)
 
     def end_sweep(self, result: Harvested) -> None:
         if not result.stopped and not self.dry_run:
             with open_store(self.archive) as store:
-                store.swept.discard([*result.looks, *result.errors])
+                store.swept.discard([*result.summaries, *result.errors])

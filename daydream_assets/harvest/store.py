@@ -8,11 +8,11 @@ from sqlite3 import Connection
 from msgspec import Struct
 
 from daydream_assets.archive import Archive
-from daydream_assets.cache import CacheTable, again_if_cache_cleared, digest, open_cache
+from daydream_assets.cache import CacheTable, again_if_cache_cleared, open_cache, short_hash
 from daydream_assets.harvest.evidence import Evidence, PullKey
 
 
-class Look(Struct, kw_only=True, gc=False):
+class EvidenceSummary(Struct, kw_only=True, gc=False):
     """The gist of a run's evidence: enough to plan a sweep without reading all of it."""
 
     subject: str  # a digest of what was asked about
@@ -32,11 +32,11 @@ class Look(Struct, kw_only=True, gc=False):
 class Store:
     def __init__(self, db: Connection, archive: Archive) -> None:
         self.db = db
-        self.looks = CacheTable(db, "looks", Look)
+        self.summaries = CacheTable(db, "looks", EvidenceSummary)
         self.evidence = CacheTable(db, "evidence", Evidence)
         self.listed_until = CacheTable(db, "listed_until", datetime)  # the newest update seen in each repository
         # Evidence follows an archive that moves. Progress does not, since a copy has its own.
-        self.suffix = digest(str(archive.root))
+        self.suffix = short_hash(str(archive.root))
         self.swept = CacheTable(
             db, f"swept_{self.suffix}", bool
         )  # done by a sweep that has not ended; true of a refresh

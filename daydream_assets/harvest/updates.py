@@ -6,11 +6,11 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from daydream_assets.cache import digest
+from daydream_assets.cache import short_hash
 from daydream_assets.harvest.evidence import CouldNotLook, ListedPull, PullPage
 from daydream_assets.harvest.github.lookups import ANSWERS_LAST
 from daydream_assets.harvest.github.source import Found, GitHubSource
-from daydream_assets.harvest.store import Look, Store
+from daydream_assets.harvest.store import EvidenceSummary, Store
 
 PAGE, SMALLEST_PAGE = 100, 2
 
@@ -32,39 +32,47 @@ def list_since(github: GitHubSource, since: Mapping[str, datetime | None]) -> di
 
 
 def unsettle_updated(
-    store: Store, looks: dict[str, Look], slugs: Collection[str], github: GitHubSource, server: str, *, resumed: bool
+    store: Store,
+    summaries: dict[str, EvidenceSummary],
+    slugs: Collection[str],
+    github: GitHubSource,
+    server: str,
+    *,
+    resumed: bool,
 ) -> dict[str, CouldNotLook]:
-    """Mark the looks at those repositories' updated pull requests, in place too. Returns why some cannot be listed."""
-    by_repository = defaultdict[str, dict[str, Look]](dict)
-    for key, look in looks.items():
-        if look.pull and look.pull[0] in slugs:
-            by_repository[look.pull[0]][key] = look
-    marks = {slug: digest(server, slug) for slug in by_repository}
+    """Unsettle the summaries of updated pull requests, in place too. Returns why some cannot be listed."""
+    by_repository = defaultdict[str, dict[str, EvidenceSummary]](dict)
+    for key, summary in summaries.items():
+        if summary.pull and summary.pull[0] in slugs:
+            by_repository[summary.pull[0]][key] = summary
+    marks = {slug: short_hash(server, slug) for slug in by_repository}
     since = {
         slug: store.listed_until.get(mark) or _first_read(by_repository[slug].values()) for slug, mark in marks.items()
     }
     listed = list_since(github, since)
     pages = {slug: page for slug, page in listed.items() if isinstance(page, PullPage) and page.pulls}
     stale = {
-        key: look for slug, page in pages.items() for key, look in _updated(by_repository[slug], page.pulls).items()
+        key: summary
+        for slug, page in pages.items()
+        for key, summary in _updated(by_repository[slug], page.pulls).items()
     }
-    store.looks.put(stale)
-    looks |= stale
+    store.summaries.put(stale)
+    summaries |= stale
     if not resumed:  # a sweep that goes on uses saved answers, which are older than this list
         store.listed_until.put({marks[slug]: page.pulls[0].updated_at for slug, page in pages.items()})
     return {slug: page for slug, page in listed.items() if isinstance(page, CouldNotLook)}
 
 
-def _first_read(looks: Collection[Look]) -> datetime:
+def _first_read(summaries: Collection[EvidenceSummary]) -> datetime:
     """Before any of them was read. GitHub's own times bound it, since this machine's clock may have been ahead."""
-    by_our_clock = min(look.looked_at for look in looks) - ANSWERS_LAST
-    return min(by_our_clock, max(look.updated_at or by_our_clock for look in looks))
+    by_our_clock = min(summary.looked_at for summary in summaries) - ANSWERS_LAST
+    return min(by_our_clock, max(summary.updated_at or by_our_clock for summary in summaries))
 
 
-def _updated(looks: Mapping[str, Look], pulls: Collection[ListedPull]) -> dict[str, Look]:
+def _updated(summaries: Mapping[str, EvidenceSummary], pulls: Collection[ListedPull]) -> dict[str, EvidenceSummary]:
     times = {each.number: each.updated_at for each in pulls}
     return {
-        key: replace(look, settled=False)
-        for key, look in looks.items()
-        if look.settled and look.pull and times.get(look.pull[1], look.updated_at) != look.updated_at
+        key: replace(summary, settled=False)
+        for key, summary in summaries.items()
+        if summary.settled and summary.pull and times.get(summary.pull[1], summary.updated_at) != summary.updated_at
     }

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice, takewhile
 from typing import NamedTuple, TypeVar
 
-from daydream_assets.cache import CacheTable, digest
+from daydream_assets.cache import CacheTable, short_hash
 from daydream_assets.harvest.evidence import CouldNotLook, PullKey, PullPage, RateLimited
 from daydream_assets.harvest.github.source import Found
 from daydream_assets.harvest.sources import Sources
@@ -86,7 +86,7 @@ class PullLists:
         return answer
 
     def _key(self, slug: str) -> str:
-        return digest(self._server, slug)
+        return short_hash(self._server, slug)
 
 
 def _joined(newer: PullPage, older: PullPage) -> PullPage:

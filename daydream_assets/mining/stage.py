@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from daydream_assets.cache import CacheTable, again_if_cache_cleared, digest
+from daydream_assets.cache import CacheTable, again_if_cache_cleared, short_hash
 from daydream_assets.harvest.archived_runs import ArchivedRuns
 from daydream_assets.harvest.evidence import EVIDENCE_VERSION, CouldNotLook, PullKey, PullPage, PullRequest, RateLimited
-from daydream_assets.harvest.gathering import RUNS_A_ROUND, Gathering, Harvested
 from daydream_assets.harvest.github.lookups import SavedAnswer
+from daydream_assets.harvest.rounds import RUNS_A_ROUND, Harvested, Rounds
 from daydream_assets.harvest.sources import Sources, open_sources
 from daydream_assets.harvest.stage import Harvester
 from daydream_assets.harvest.store import Store, open_store
@@ -45,13 +45,13 @@ class Miner:
         return self.result
 
     def _mine(self, options: MiningOptions, store: Store, sources: Sources, answers: CacheTable[SavedAnswer]) -> None:
-        mined = MinedPulls(store, sources.server, digest(EVIDENCE_VERSION, self._labeler_version, sorted(sources.bots)))
+        mined = MinedPulls(
+            store, sources.server, short_hash(EVIDENCE_VERSION, self._labeler_version, sorted(sources.bots))
+        )
         pending = self._pending(options, PullLists(sources, CacheTable(store.db, "pull_lists", PullPage)), mined)
         for done in range(0, 0 if self._harvester.dry_run else len(pending), RUNS_A_ROUND):
             self._progress("Mining pull requests", done, len(pending))
-            self._round(
-                pending[done : done + RUNS_A_ROUND], Gathering(self._archive, store, sources, []), sources, mined
-            )
+            self._round(pending[done : done + RUNS_A_ROUND], Rounds(self._archive, store, sources, []), sources, mined)
             answers.clear()
         answers.clear()
         self._progress("Mining pull requests", len(pending), len(pending))
@@ -66,15 +66,15 @@ class Miner:
         self._progress("Listing pull requests", 1, 1)
         return pending
 
-    def _round(self, keys: Sequence[PullKey], gathering: Gathering, sources: Sources, mined: MinedPulls) -> None:
-        answers = gathering.read_pulls(keys)
+    def _round(self, keys: Sequence[PullKey], rounds: Rounds, sources: Sources, mined: MinedPulls) -> None:
+        answers = rounds.read_pulls(keys)
         pulls = {key: each for key, each in answers.items() if isinstance(each, PullRequest)}
         sessions = {key: self._sessions_of(pull) for key, pull in pulls.items()}
         diffs, failed = keep_sessions(self._archive, sources.remotes, (s for each in sessions.values() for s in each))
         failed |= {key: each for key, each in answers.items() if isinstance(each, CouldNotLook)}
         failed |= {key: CouldNotLook("GitHub no longer shows it") for key, each in answers.items() if each is None}
         ids = {key: self._kept_ids(each, mined.sessions(key)) for key, each in sessions.items() if key not in failed}
-        failed |= self._label(ids, pulls, gathering)
+        failed |= self._label(ids, pulls, rounds)
         done = {key: each for key, each in ids.items() if key not in failed}
         mined.record(done, pulls)
         self.result.add_round(done.values(), diffs, failed)
@@ -89,10 +89,10 @@ class Miner:
         return sorted(filter(self._archive.is_mined, {each.review.session_id for each in sessions}.union(earlier)))
 
     def _label(
-        self, ids: Mapping[PullKey, list[str]], pulls: Mapping[PullKey, PullRequest], gathering: Gathering
+        self, ids: Mapping[PullKey, list[str]], pulls: Mapping[PullKey, PullRequest], rounds: Rounds
     ) -> dict[PullKey, CouldNotLook]:
         """Harvest and annotate the sessions. Returns the pull requests that have one that failed."""
-        harvested = gathering.gather_mined(self._archive.listing({s for each in ids.values() for s in each}), pulls)
+        harvested = rounds.gather_mined(self._archive.listing({s for each in ids.values() for s in each}), pulls)
         errors = {key: CouldNotLook(cause) for key, cause in {**harvested.errors, **self._annotate(harvested)}.items()}
         errors |= dict.fromkeys(harvested.unreached, RateLimited(harvested.stopped))
         return {key: errors[session] for key, each in ids.items() for session in each if session in errors}

@@ -1,5 +1,6 @@
 """YAML files that people write, checked against a model."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,8 +16,13 @@ def validated(model: type[Model], data: object, source: object) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc'])) or 'the top level'}: {fault['msg']}" for fault in error.errors())
-        raise DaydreamError(f"In {source}, {'; '.join(faults)}") from error
+        raise DaydreamError(f"In {source}, {problems(error)}") from error
+
+
+def problems(error: ValidationError, spell: Callable[[str], str] = str) -> str:
+    """Pydantic's complaints on one line, each naming its option."""
+    complaints = ((".".join(map(str, e["loc"])), e["msg"].removeprefix("Value error, ")) for e in error.errors())
+    return "; ".join(f"{spell(name)}: {message}" if name else message for name, message in complaints)
 
 
 def read_yaml(file: Path) -> Any:

@@ -78,7 +78,6 @@ def kappa(first: Sequence[bool], second: Sequence[bool]) -> float:
     """Cohen's."""
     if not first:
         return math.nan
-    ours, theirs = Rate.among(first).share, Rate.among(second).share
-    chance = ours * theirs + (1 - ours) * (1 - theirs)
-    agreement = Rate.among(one == other for one, other in zip(first, second, strict=True)).share
-    return 1.0 if chance == 1 else (agreement - chance) / (1 - chance)
+    from sklearn.metrics import cohen_kappa_score
+
+    return 1.0 if len({*first, *second}) == 1 else float(cohen_kappa_score(first, second))

@@ -14,66 +14,75 @@ from daydreamd.core.state.snapshot import frozen_corpus
 from daydreamd.eval.gold import bridge_of, frozen_gold
 from daydreamd.eval.match import judge, match_prompts
 from daydreamd.eval.results import Criticism, Repeat, by_unit
-from daydreamd.experiments.bench import Bench
+from daydreamd.experiments.workspace import Workspace
 
 _VERDICTS = {"survivor": "keep", "killed": "kill"}
 
 
-def generate(bench: Bench) -> Row:
-    units, model = bench.run.units(), bench.setup.config.models.generator
-    ask = partial(asking.generate, bench.calls, model=model)
-    made = bench.ask_each(ask, units, {"generator": model}, {unit.prompt for unit in units})
-    bench.write("generations", made)
-    bench.run.record(backend=bench.setup.config.backend)
+def generate(workspace: Workspace) -> Row:
+    units, model = workspace.run.units(), workspace.setup.config.models.generator
+    ask = partial(asking.generate, workspace.calls, model=model)
+    made = workspace.ask_each(ask, units, {"generator": model}, {unit.prompt for unit in units})
+    workspace.write("generations", made)
+    workspace.run.record(backend=workspace.setup.config.backend)
     return {"n_units": len(units), **Counter("ok" if each.answer else each.status for each in made)}
 
 
-def critic(bench: Bench) -> Row:
-    first, *others = bench.setup.config.models.critics
+def critic(workspace: Workspace) -> Row:
+    first, *others = workspace.setup.config.models.critics
     models = {"critic": first} | {f"critic_{re.sub(r'[^A-Za-z0-9.]+', '-', model)}": model for model in others}
-    made = by_unit(bench.run, "generations", Outcome)
-    units = [unit for unit in bench.run.units() if made[unit.unit_id].status == "survivor"]
+    made = by_unit(workspace.run, "generations", Outcome)
+    units = [unit for unit in workspace.run.units() if made[unit.unit_id].status == "survivor"]
 
     def criticise(unit: Unit) -> dict[str, Criticism]:
         answered = made[unit.unit_id].model_copy(update={"usage": []})
         return {
-            role: _criticism(asking.criticise(bench.calls, unit, answered, model, role=role))
+            role: _criticism(asking.criticise(workspace.calls, unit, answered, model, role=role))
             for role, model in models.items()
         }
 
-    rows = bench.ask_each(criticise, units, models, {"critic" if unit.note_b else "critic_single" for unit in units})
+    rows = workspace.ask_each(
+        criticise, units, models, {"critic" if unit.note_b else "critic_single" for unit in units}
+    )
     for role in models:
-        bench.write(role, (row[role] for row in rows))
+        workspace.write(role, (row[role] for row in rows))
     return {"n_judged": len(rows), "n_keep": sum(row["critic"].verdict == "keep" for row in rows), "roles": [*models]}
 
 
-def dupgate(bench: Bench) -> Row:
+def dupgate(workspace: Workspace) -> Row:
     """Each arm is a night of its own, so that none loses an answer to another that had it too."""
-    run, threshold = bench.run, bench.setup.config.dupgate_threshold
+    run, threshold = workspace.run, workspace.setup.config.dupgate_threshold
     made, corpus, units = by_unit(run, "generations", Outcome), frozen_corpus(run), run.units()
     kept = {name: made[name] for name, row in by_unit(run, "critic", Criticism).items() if row.verdict == "keep"}
     claims = [card.claim for card in run.read("cards.jsonl", Card)]
     for arm in {unit.arm for unit in units}:
         own = [unit for unit in units if unit.arm == arm and unit.unit_id in kept]
         noted = chain(stated(corpus, own), [] if all(unit.shows_notes for unit in own) else claims)
-        mark_duplicates([kept[unit.unit_id] for unit in own], noted, [], bench.setup.embedder, threshold)
-    bench.write("dupgate", rows := list(map(_repeat, kept.values())))
+        mark_duplicates([kept[unit.unit_id] for unit in own], noted, [], workspace.setup.embedder, threshold)
+    workspace.write("dupgate", rows := list(map(_repeat, kept.values())))
     return {"n_checked": len(rows), "n_dup": sum(row.already_in_corpus for row in rows), "threshold": threshold}
 
 
-def match_gold(bench: Bench) -> Row:
+def match_gold(workspace: Workspace) -> Row:
     """Killed answers are judged too, so that the tables can tell the generator's misses from the critic's."""
-    gold, made, config = frozen_gold(bench.run), by_unit(bench.run, "generations", Outcome), bench.setup.config
+    gold, made, config = (
+        frozen_gold(workspace.run),
+        by_unit(workspace.run, "generations", Outcome),
+        workspace.setup.config,
+    )
     ballots = {
         unit.unit_id: match_prompts(gold.bridges[bridge], answer.proposal, config.stats.match_votes)
-        for unit in bench.run.units()
+        for unit in workspace.run.units()
         if gold and (bridge := bridge_of(unit.label)) and (answer := made[unit.unit_id].answer)
     }
     model = config.models.judge
-    rows = bench.ask_each(
-        lambda name: judge(bench.calls, name, ballots[name], model), [*ballots], {"match_gold": model}, ["match_gold"]
+    rows = workspace.ask_each(
+        lambda name: judge(workspace.calls, name, ballots[name], model),
+        [*ballots],
+        {"match_gold": model},
+        ["match_gold"],
     )
-    bench.write("match_gold", rows)
+    workspace.write("match_gold", rows)
     matches = [row.match for row in rows]
     return {"n_judged": len(rows), "n_match": matches.count(True), "n_unread": matches.count(None)}
 

@@ -14,48 +14,48 @@ from daydreamd.core.records import BANDS, Unit
 from daydreamd.core.state.run import Row
 from daydreamd.core.state.snapshot import frozen_corpus
 from daydreamd.eval.gold import Gold, frozen_gold
-from daydreamd.experiments.bench import Bench
 from daydreamd.experiments.config import SENTENCES
 from daydreamd.experiments.deck import Deck
 from daydreamd.experiments.scouting import scouted
+from daydreamd.experiments.workspace import Workspace
 
 _VECTORS = "embeddings.npy"
 
 
-def cards(bench: Bench) -> Row:
-    docs = in_content_order(frozen_corpus(bench.run)) if bench.setup.needs_cards else []
-    model = bench.setup.config.models.cards
+def cards(workspace: Workspace) -> Row:
+    docs = in_content_order(frozen_corpus(workspace.run)) if workspace.setup.needs_cards else []
+    model = workspace.setup.config.models.cards
     if model == SENTENCES or not docs:
         made = list(map(sentence_cards, docs))
     else:
-        made = bench.ask_each(partial(model_cards, bench.calls, model=model), docs, {"cards": model}, ["cards"])
-    bench.write("cards", (card for note in made for card in note))
+        made = workspace.ask_each(partial(model_cards, workspace.calls, model=model), docs, {"cards": model}, ["cards"])
+    workspace.write("cards", (card for note in made for card in note))
     return {"n_cards": sum(map(len, made)), "n_docs": len(docs), "zero_card_docs": made.count([])}
 
 
-def embed(bench: Bench) -> Row:
-    vectors = card_vectors(bench.run.read("cards.jsonl", Card), bench.setup.embedder, bench.progress)
-    np.save(bench.run.private / _VECTORS, vectors)
-    return {"n": len(vectors), "model": Path(bench.setup.config.embedder).name}
+def embed(workspace: Workspace) -> Row:
+    vectors = card_vectors(workspace.run.read("cards.jsonl", Card), workspace.setup.embedder, workspace.progress)
+    np.save(workspace.run.private / _VECTORS, vectors)
+    return {"n": len(vectors), "model": Path(workspace.setup.config.embedder).name}
 
 
-def sample(bench: Bench) -> Row:
-    run, corpus, gold = bench.run, frozen_corpus(bench.run), frozen_gold(bench.run)
+def sample(workspace: Workspace) -> Row:
+    run, corpus, gold = workspace.run, frozen_corpus(workspace.run), frozen_gold(workspace.run)
     deck = Deck(run.read("cards.jsonl", Card), np.load(run.private / _VECTORS), corpus)
-    if bench.setup.needs_cards and len(deck.claims) < 2:
+    if workspace.setup.needs_cards and len(deck.claims) < 2:
         raise DaydreamError(f"Fewer than two notes have cards. The replies are in {run.private / 'responses'}.")
-    units = bench.setup.sample(corpus, deck, gold, run.metadata["seed"], partial(_scouted, bench, corpus))
-    bench.write("units", units)
+    units = workspace.setup.sample(corpus, deck, gold, run.metadata["seed"], partial(_scouted, workspace, corpus))
+    workspace.write("units", units)
     sizes = Counter(unit.arm for unit in units)
-    arms = [{"name": arm.name, "n": sizes[arm.name], "sees_gold": "gold" in arm.needs} for arm in bench.setup.arms]
+    arms = [{"name": arm.name, "n": sizes[arm.name], "sees_gold": "gold" in arm.needs} for arm in workspace.setup.arms]
     return {"n_units": len(units), "arms": arms, "pools": list(_pools(deck, gold)) if gold and deck.cards else []}
 
 
-def _scouted(bench: Bench, corpus: Corpus, n: int) -> list[Unit]:
-    config, run = bench.setup.config, bench.run
-    work = partial(scouted, bench.calls, corpus, config, run.id, run.metadata["seed"])
+def _scouted(workspace: Workspace, corpus: Corpus, n: int) -> list[Unit]:
+    config, run = workspace.setup.config, workspace.run
+    work = partial(scouted, workspace.calls, corpus, config, run.id, run.metadata["seed"])
     models = {"gists": config.models.gists, "scout": config.models.generator}
-    return bench.ask_each(work, [n], models, ["gists", "scout"])[0]
+    return workspace.ask_each(work, [n], models, ["gists", "scout"])[0]
 
 
 def _pools(deck: Deck, gold: Gold) -> Iterator[Row]:

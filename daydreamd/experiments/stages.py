@@ -17,12 +17,12 @@ from daydreamd.eval.gold import Gold, freeze_gold
 from daydreamd.eval.report import TABLES, write_report
 from daydreamd.eval.results import Results
 from daydreamd.experiments import answering, choosing
-from daydreamd.experiments.bench import Bench
 from daydreamd.experiments.setup import Setup
+from daydreamd.experiments.workspace import Workspace
 
 
 class Stage(NamedTuple):
-    work: Callable[[Bench], Row]
+    work: Callable[[Workspace], Row]
     after: tuple[str, ...]
 
 
@@ -34,8 +34,8 @@ STAGES = {
     "critic": Stage(answering.critic, ("generate",)),
     "dupgate": Stage(answering.dupgate, ("critic",)),
     "match_gold": Stage(answering.match_gold, ("generate",)),
-    "blind": Stage(lambda bench: seal(Results(bench.run)), ("generate",)),
-    "stats": Stage(lambda bench: report(bench.run, bench.setup), ("dupgate", "match_gold")),
+    "blind": Stage(lambda workspace: seal(Results(workspace.run)), ("generate",)),
+    "stats": Stage(lambda workspace: report(workspace.run, workspace.setup), ("dupgate", "match_gold")),
 }
 
 
@@ -65,10 +65,10 @@ def run_stage(run: RunFolder, setup: Setup, name: str, progress: Progress = unre
     if name == "blind" and name in done:
         return dict(done[name]["counts"])
     _undo(run, name)
-    bench = Bench(name, run, setup, progress)
-    counts = STAGES[name].work(bench)
+    workspace = Workspace(name, run, setup, progress)
+    counts = STAGES[name].work(workspace)
     frozen_corpus(run)  # fails if the frozen notes changed meanwhile
-    _finish(run, name, bench.facts | {"counts": counts})
+    _finish(run, name, workspace.facts | {"counts": counts})
     return counts
 
 

@@ -28,7 +28,7 @@ assert sensor.evaluate_tick(context).run_requests
 """
 
 
-class Bench:
+class Benchmark:
     def __init__(self, github, root, name):
         self.github, self.root, self.name = github, root, name
         self.environment = environment(github, root)
@@ -55,7 +55,7 @@ class Bench:
 @contextmanager
 def bench(name):
     with tempfile.TemporaryDirectory() as folder, GitHub(Path(folder), pace=timedelta(minutes=15)) as github:
-        yield Bench(github, Path(folder), name)
+        yield Benchmark(github, Path(folder), name)
 
 
 def usual(runs):

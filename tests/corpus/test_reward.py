@@ -85,7 +85,7 @@ def test_order_and_batch_size_change_nothing(team, world, monkeypatch, seed):
     team.harvest()
     at_once = team.build("--include-all-labels")
     team.sql_on_both("DELETE FROM label_observations")
-    monkeypatch.setattr("daydream_assets.harvest.gathering.RUNS_A_ROUND", chance.randint(3, 9))
+    monkeypatch.setattr("daydream_assets.harvest.rounds.RUNS_A_ROUND", chance.randint(3, 9))
     monkeypatch.setattr("daydream_assets.harvest.github.lookups.BATCH", chance.randint(1, 4))
     for prefix in [*chance.sample(sessions, 5), ""]:
         team.harvest("--session", prefix, "--cache-dir", team.root / "other-cache", publish=False)

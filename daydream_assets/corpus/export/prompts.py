@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from daydream_assets.archive.patches import Hunk
-from daydream_assets.cache import digest
+from daydream_assets.cache import short_hash
 from daydream_assets.corpus.export.answers import FORM, NO_FINDINGS, write_answer
 from daydream_assets.corpus.export.examples import Example
 from daydream_assets.corpus.export.tokens import CountTokens
@@ -50,7 +50,7 @@ def parts(title: str, hunks: Sequence[Hunk], examples: Sequence[Example], budget
     room = budget._replace(tokens=budget.tokens - budget.count(opening + NO_FINDINGS))
     for excerpts in _packed((piece for file in _files(hunks, examples) for piece in _fitted(file, room)), room.tokens):
         prompt = "\n".join([opening, *(each.text() for each in excerpts)])
-        yield Part(digest(prompt), prompt, [example for each in excerpts for example in each.examples])
+        yield Part(short_hash(prompt), prompt, [example for each in excerpts for example in each.examples])
 
 
 def _files(hunks: Sequence[Hunk], examples: Sequence[Example]) -> Iterator[_Excerpt]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from math import floor
 from zlib import crc32
 
-from daydream_assets.cache import digest
+from daydream_assets.cache import short_hash
 from daydream_assets.corpus.export.splits import SPLITS, Change, Commit
 
 NEARLY = 0.7  # of a diff's changed lines
@@ -49,7 +49,7 @@ class Repeats:
 
 
 def _content(diff: str) -> str:
-    return digest(_POSITIONS.sub("", diff))
+    return short_hash(_POSITIONS.sub("", diff))
 
 
 def _lines(diff: str) -> set[int]:

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from daydream_assets.archive import MinedReview, Run
-from daydream_assets.cache import digest
+from daydream_assets.cache import short_hash
 from daydream_assets.corpus.export.examples import VETOED, diff_of
 from daydream_assets.corpus.options import ExportOptions
 from daydream_assets.corpus.selection.snapshot import Snapshot
@@ -52,7 +52,7 @@ class Splitter:
             for change in self._runs
             for runs in self._by_diff(self._runs[change])
         ]
-        return sorted(found, key=lambda each: (SPLITS.index(each.split), digest(each.change) if each.clean else ""))
+        return sorted(found, key=lambda each: (SPLITS.index(each.split), short_hash(each.change) if each.clean else ""))
 
     def _split_of(self, change: Change) -> str:
         options = self._options
@@ -76,7 +76,7 @@ class Splitter:
     def _content(self, run: Run) -> str | None:
         with suppress(DamagedRun):
             if diff := diff_of(self._snapshot.archive.folder(run)):
-                return digest([line for line in diff.split("\n") if not line.startswith("index ")])
+                return short_hash([line for line in diff.split("\n") if not line.startswith("index ")])
         return None
 
     def _is_clean(self, run: Run) -> bool:

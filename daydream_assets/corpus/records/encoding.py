@@ -8,7 +8,7 @@ from msgspec import UNSET, Raw, Struct
 from daydream_assets.annotation.reward import without_outcome
 from daydream_assets.archive import Observation, Run
 from daydream_assets.archive.folder import DIFF, FIX, TRAJECTORY
-from daydream_assets.corpus.records.bodies import Body
+from daydream_assets.corpus.records.cache import Body
 from daydream_assets.corpus.records.record import CodeContext, DiffRef, TrainingRecord, TrajectoryRef
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.privacy import Logins, Scrubber

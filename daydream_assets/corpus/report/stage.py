@@ -12,7 +12,7 @@ from daydream_assets.archive import Archive, MinedReview
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.options import ReportOptions
 from daydream_assets.corpus.output import folder_lock
-from daydream_assets.corpus.records.bodies import open_bodies
+from daydream_assets.corpus.records.cache import open_record_cache
 from daydream_assets.corpus.report import figures, reviewers
 from daydream_assets.corpus.scorecard import wording
 from daydream_assets.corpus.scorecard.stage import Scorecard
@@ -43,9 +43,9 @@ def report(archive: Archive, options: ReportOptions, progress: Progress = unrepo
     runs, path = Snapshot(archive, options), absolute(options.out)
     sessions = Snapshot(archive, options, archive.session_ids()) if archive.mined_ids() else runs
     sessions.refuse_unknown_repositories()
-    with open_bodies(archive) as bodies:
-        counts = Selection(runs, bodies, progress).counts(0, 0)
-        every_outcome = Selection(sessions, bodies if sessions is runs else None, progress, ignoring=LABEL_RULES)
+    with open_record_cache(archive) as record_cache:
+        counts = Selection(runs, record_cache, progress).counts(0, 0)
+        every_outcome = Selection(sessions, record_cache if sessions is runs else None, progress, ignoring=LABEL_RULES)
     card, values = reviewers.scorecard_of(sessions, progress), _outcome_figures(every_outcome, progress)
     page = _template().render(
         counts=counts, rules=RULES, card=reviewers.laid_out(card, sessions), **_origin(sessions), **values

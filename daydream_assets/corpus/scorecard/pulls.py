@@ -13,7 +13,7 @@ from daydream_assets.archive.findings import Place, place
 from daydream_assets.corpus.scorecard.fates import Fate, fate_of
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.harvest.evidence import PullKey
-from daydream_assets.harvest.repositories import Repositories
+from daydream_assets.harvest.remembered.repositories import Repositories
 from daydream_assets.labeling.standing import standings
 from daydream_assets.reviewers.severity import LEVELS
 from daydream_assets.slugs import slug_key

@@ -10,7 +10,7 @@ from daydream_assets.corpus.scorecard.fates import ACTED_ON
 from daydream_assets.corpus.scorecard.pulls import UNSTATED, ClosedPull, ClosedPulls, Finding
 from daydream_assets.corpus.scorecard.tally import Tally, unique_among
 from daydream_assets.errors import DaydreamError
-from daydream_assets.harvest.repositories import Repositories
+from daydream_assets.harvest.remembered.repositories import Repositories
 from daydream_assets.mining.options import MiningOptions
 from daydreamd.common.intervals import told_apart
 from daydreamd.common.progress import Progress, tracked, unreported

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from daydream_assets.archive import Archive
-from daydream_assets.harvest.repositories import Repositories
+from daydream_assets.harvest.remembered.repositories import Repositories
 
 # A public benchmark of code reviewers is drawn from these.
 BENCHMARK = frozenset(

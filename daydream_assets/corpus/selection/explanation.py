@@ -8,7 +8,7 @@ from daydream_assets.annotation.values import Annotation
 from daydream_assets.archive import Archive, MinedReview, Observation, Run
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.options import Filters
-from daydream_assets.corpus.records.bodies import open_bodies
+from daydream_assets.corpus.records.cache import open_record_cache
 from daydream_assets.corpus.selection.rules import RULES, dropping_rules
 from daydream_assets.corpus.selection.snapshot import Snapshot
 
@@ -51,8 +51,8 @@ def places(snapshot: Snapshot, sessions: Collection[str]) -> dict[str, Place]:
     rules |= {
         run.session_id: "mined" for run in runs if isinstance(run, MinedReview) and rules[run.session_id] not in BARS
     }
-    with open_bodies(snapshot.archive) as bodies:
-        _, damaged = bodies.prepare([run for run in runs if not rules[run.session_id]])
+    with open_record_cache(snapshot.archive) as record_cache:
+        _, damaged = record_cache.prepare([run for run in runs if not rules[run.session_id]])
     found = {key: Place(rule, RULES[rule] if rule else _why_kept(snapshot, key)) for key, rule in rules.items()}
     return found | {key: Place("damaged", cause) for key, cause in (snapshot.damaged | damaged).items()}
 

@@ -12,9 +12,9 @@ from daydream_assets.archive import Archive, MinedReview, Observation, Run
 from daydream_assets.corpus.options import Filters
 from daydream_assets.corpus.selection.clearance import BarredRepositories, Clearance
 from daydream_assets.errors import DaydreamError
-from daydream_assets.harvest.accounts import accounts_of
 from daydream_assets.harvest.evidence import DAYDREAM, Repository
-from daydream_assets.harvest.repositories import Repositories
+from daydream_assets.harvest.remembered.accounts import accounts_of
+from daydream_assets.harvest.remembered.repositories import Repositories
 from daydream_assets.labeling.standing import Standing, standings
 from daydream_assets.privacy import Logins
 from daydream_assets.slugs import slug_key
@@ -22,13 +22,13 @@ from daydream_assets.times import now, parse_time
 from daydreamd.common.batches import batched
 
 
-class _Sighting(msgspec.Struct, gc=False):
+class _RubricFacts(msgspec.Struct, gc=False):
     repositories: list[Repository] = []
     clean: bool = False
     reviewed_commit: str | None = None
 
 
-_sighting = msgspec.json.Decoder(_Sighting).decode
+_rubric_facts = msgspec.json.Decoder(_RubricFacts).decode
 RUNS_A_READ = 500
 
 
@@ -41,14 +41,14 @@ class Snapshot:
         """Of Daydream's runs, or of the sessions of either kind that are named."""
         self.archive, self.filters, self.pinned = archive, filters, filters.pinned_time()
         self._taken_at = now()
-        self._sightings: dict[Repository, str] = {}
+        self._observed_repositories: dict[Repository, str] = {}
         self._rubrics: dict[tuple[str, str], tuple[bool, str | None]] = {}  # clean, and the reviewed commit
         self.runs, self.damaged, _ = archive.listing(sessions)
         observations = self._slimmed(archive.observations(self.runs))
         self.standings = standings(observations, self.pinned, any_labeler=filters.any_labeler)
-        sightings = [(parse_time(at), facts) for facts, at in self._sightings.items()]
+        observed = [(parse_time(at), facts) for facts, at in self._observed_repositories.items()]
         # Licences and parents are the newest known, even in a pinned build.
-        self.known = Repositories.of(archive, sightings)
+        self.known = Repositories.of(archive, observed)
         self.barred = BarredRepositories(archive, self.known, filters.allow_copyleft)
 
     @property
@@ -124,10 +124,10 @@ class Snapshot:
         for row in observations:
             if row.ours and row.rubric_json:
                 try:
-                    seen = _sighting(row.rubric_json)
+                    seen = _rubric_facts(row.rubric_json)
                 except ValueError as error:
                     raise DaydreamError(f"The rubric stored for {row.session_id} does not parse: {error}") from error
-                self._sightings.update(dict.fromkeys(seen.repositories, row.observed_at))
+                self._observed_repositories.update(dict.fromkeys(seen.repositories, row.observed_at))
                 self._rubrics[row.session_id, row.observed_at] = seen.clean, seen.reviewed_commit
             row.rubric_json = row.reward_json = row.reviewer_logins = None
             yield row

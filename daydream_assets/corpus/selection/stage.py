@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from daydream_assets.corpus.lineage import Counts, FileHash, Lineage, one_or_many, set_hash
-from daydream_assets.corpus.records.bodies import Bodies
+from daydream_assets.corpus.records.cache import RecordCache
 from daydream_assets.corpus.records.stacks import read_stacks
 from daydream_assets.corpus.selection.rules import RULES, dropping_rules
 from daydream_assets.corpus.selection.snapshot import Snapshot
@@ -16,14 +16,14 @@ NOT_RECORDED = {"out", "dry_run", "emit_schema_only", "from_lineage"}
 
 class Selection:
     def __init__(
-        self, snapshot: Snapshot, bodies: Bodies | None, progress: Progress, ignoring: Collection[str] = ()
+        self, snapshot: Snapshot, record_cache: RecordCache | None, progress: Progress, ignoring: Collection[str] = ()
     ) -> None:
         """With `bodies`, a run must give a whole training record. Without, it needs no trajectory."""
         self.snapshot = snapshot
         rules = dropping_rules(snapshot, snapshot.runs.values(), ignoring)
         kept = [snapshot.runs[key] for key in rules if not rules[key]]
-        if bodies:
-            outlines, damaged = bodies.prepare(kept, progress)
+        if record_cache:
+            outlines, damaged = record_cache.prepare(kept, progress)
             self.stacks = {key: outline.stack for key, outline in outlines.items()}  # of the kept runs, in their order
         else:
             self.stacks, damaged = read_stacks(snapshot.archive, tracked(kept, "Reading runs", progress))

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 
 from daydream_assets.archive import Archive
 from daydream_assets.archive.rows import SESSION_ID
-from daydream_assets.cache import digest
+from daydream_assets.cache import short_hash
 from daydream_assets.defs import settings
 from daydream_assets.defs.deployment.sites import require_team_extra, session_partitions_name
 from daydream_assets.defs.internals import PooledSqliteEventLog
@@ -37,7 +37,7 @@ INSTANCE = {
 
 
 def usual_home(archive_root: Path) -> Path:
-    return user_data_path("daydream-assets") / "instances" / f"{archive_root.name}-{digest(str(archive_root))[:8]}"
+    return user_data_path("daydream-assets") / "instances" / f"{archive_root.name}-{short_hash(str(archive_root))[:8]}"
 
 
 def enter_home(home: Path, chosen: Mapping[str, Options], defaults: Mapping[str, Any]) -> dg.DagsterInstance:

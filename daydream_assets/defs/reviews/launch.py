@@ -13,7 +13,8 @@ from pydantic import BaseModel, Field, ValidationError, create_model
 from daydream_assets.corpus.options import FORMATS
 from daydream_assets.defs.settings import overridden
 from daydream_assets.labeling import PersonsOutcome
-from daydream_assets.options import Options, problems
+from daydream_assets.options import Options
+from daydreamd.common.config_files import problems
 
 T = TypeVar("T", bound=Options)
 Format = StrEnum("Format", FORMATS)  # type: ignore[misc]

@@ -10,7 +10,7 @@ from daydream_assets.annotation.values import Annotation
 from daydream_assets.archive import Archive, MinedReview, Run
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.build import Built
-from daydream_assets.corpus.records.bodies import open_bodies
+from daydream_assets.corpus.records.cache import open_record_cache
 from daydream_assets.corpus.scorecard import wording
 from daydream_assets.corpus.scorecard.stage import Scorecard
 from daydream_assets.corpus.selection.explanation import places
@@ -19,8 +19,8 @@ from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.defs.reviews.markdown import annotation_markdown
 from daydream_assets.defs.settings import load_settings
 from daydream_assets.errors import DaydreamError
-from daydream_assets.harvest.gathering import Harvested
-from daydream_assets.harvest.store import Look
+from daydream_assets.harvest.rounds import Harvested
+from daydream_assets.harvest.store import EvidenceSummary
 from daydream_assets.labeling.standing import Standing, standings
 from daydream_assets.mining.result import Mined
 
@@ -66,7 +66,7 @@ def of_scorecard(card: Scorecard) -> Metadata:
 
 
 def of_harvest(harvested: Harvested) -> BySession:
-    return {key: _look(look) for key, look in harvested.looks.items()} | _errors(harvested.errors)
+    return {key: _summary(summary) for key, summary in harvested.summaries.items()} | _errors(harvested.errors)
 
 
 def of_annotation(annotated: Annotated, errors: Mapping[str, str], sessions: Collection[str]) -> BySession:
@@ -117,8 +117,8 @@ def _in_corpus(archive: Archive, sessions: Collection[str]) -> dict[str, str]:
 def of_training_record(archive: Archive, sessions: Collection[str]) -> BySession:
     listing = archive.listing(sessions)
     mined = {key: {"record": NO_RECORD} for key, run in listing.runs.items() if isinstance(run, MinedReview)}
-    with open_bodies(archive) as bodies:
-        outlines, errors = bodies.prepare([run for key, run in listing.runs.items() if key not in mined])
+    with open_record_cache(archive) as record_cache:
+        outlines, errors = record_cache.prepare([run for key, run in listing.runs.items() if key not in mined])
     made: BySession = {key: {"stack": o.stack, "spans": o.spans, "bytes": o.size} for key, o in outlines.items()}
     return made | mined | _errors(listing.damaged | errors)
 
@@ -167,10 +167,10 @@ def _preview_row(run: Run, label: str | None, annotation: Annotation | None) -> 
     }
 
 
-def _look(look: Look) -> Metadata:
-    if look.url:
-        return {"pull_request": dg.MetadataValue.url(look.url), "state": look.state, "threads": look.threads}
-    return {"state": f"not visible in {look.hidden}" if look.hidden else "no pull request"}
+def _summary(summary: EvidenceSummary) -> Metadata:
+    if summary.url:
+        return {"pull_request": dg.MetadataValue.url(summary.url), "state": summary.state, "threads": summary.threads}
+    return {"state": f"not visible in {summary.hidden}" if summary.hidden else "no pull request"}
 
 
 def _errors(errors: Mapping[str, str]) -> BySession:

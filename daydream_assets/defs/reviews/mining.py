@@ -16,7 +16,7 @@ from daydream_assets.defs.reviews.resources import ArchiveResource, ClonesResour
 from daydream_assets.defs.reviews.sessions import corpus_asset, report_judge, through_every_stage
 from daydream_assets.defs.settings import load_settings
 from daydream_assets.errors import by_cause
-from daydream_assets.harvest.gathering import Harvested
+from daydream_assets.harvest.rounds import Harvested
 from daydream_assets.harvest.stage import Harvester
 from daydream_assets.mining.result import Mined
 
@@ -53,7 +53,7 @@ def _report_round(
     context: dg.AssetExecutionContext, archive: Archive, harvested: Harvested, annotated: Annotated
 ) -> None:
     """At once, since a retry does not come back to the rounds that were finished."""
-    if sessions := sorted({*harvested.looks, *harvested.errors}):
+    if sessions := sorted({*harvested.summaries, *harvested.errors}):
         context.instance.add_dynamic_partitions(session_partitions_name(), sessions)
         for event in through_every_stage(archive, harvested, annotated, sessions):
             context.log_event(event)

@@ -17,7 +17,7 @@ from daydream_assets.defs.internals import SessionPartitions, range_held
 from daydream_assets.defs.reviews import metadata
 from daydream_assets.defs.reviews.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
 from daydream_assets.errors import by_cause
-from daydream_assets.harvest.gathering import Harvested
+from daydream_assets.harvest.rounds import Harvested
 from daydream_assets.harvest.stage import Harvester
 from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.labeling.person import record_label

@@ -14,7 +14,7 @@ from dulwich.repo import Repo
 from filelock import FileLock
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
-from daydream_assets.cache import digest
+from daydream_assets.cache import short_hash
 from daydream_assets.harvest.evidence import CouldNotLook
 from daydream_assets.harvest.git.history import DEFAULT_TIP, History, branch_refs, oid
 from daydream_assets.harvest.git.packs import declare_partial, mark_packs, merge_small_packs
@@ -123,7 +123,7 @@ class Clone(History):
 
 def clone_folder(root: Path, url: str) -> Path:
     """Named by hash, so that no URL can lead out of `root`, or into the clones of Daydream's own harvest."""
-    return root / "_blobless" / f"{digest(url)}.git"
+    return root / "_blobless" / f"{short_hash(url)}.git"
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from githubkit.graphql import GraphQLError
 from msgspec import Struct
 
-from daydream_assets.cache import CacheTable, digest
+from daydream_assets.cache import CacheTable, short_hash
 from daydream_assets.harvest.evidence import CouldNotLook
 from daydream_assets.harvest.github.connection import Connection, TooHeavy
 from daydream_assets.times import now
@@ -63,7 +63,7 @@ class Lookups:
     def ask(self, lookups: Mapping[K, Lookup]) -> dict[K, Answer]:
         answers, unasked = dict[Lookup, Answer](), []
         for lookup in dict.fromkeys(lookups.values()):
-            saved = self._saved.get(digest(self._server, lookup))
+            saved = self._saved.get(short_hash(self._server, lookup))
             if saved and timedelta() <= now() - saved.asked_at < ANSWERS_LAST:
                 answers[lookup] = saved.node
             else:
@@ -104,7 +104,9 @@ class Lookups:
             return self._ask_together(batch[:half]) | self._ask_together(batch[half:])
         answers = {lookup: _answer(f"a{n}", lookup, data, errors) for n, lookup in enumerate(batch)}
         found = {lookup: answer for lookup, answer in answers.items() if not isinstance(answer, CouldNotLook)}
-        self._saved.put({digest(self._server, q): SavedAnswer(now(), node) for q, node in found.items() if q.lasting})
+        self._saved.put(
+            {short_hash(self._server, q): SavedAnswer(now(), node) for q, node in found.items() if q.lasting}
+        )
         return answers
 
 

@@ -19,7 +19,7 @@ _RESUME = "The answers so far are saved and cost nothing again. To go on, run it
 
 
 @dataclass
-class Bench:
+class Workspace:
     stage: str
     run: RunFolder
     setup: Setup

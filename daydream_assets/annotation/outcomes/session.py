@@ -7,11 +7,11 @@ from typing import NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from daydream_assets.annotation.findings import is_finding
-from daydream_assets.annotation.fixes import all_landed, fixes_by_finding, hunks_of, parts_of_fix
 from daydream_assets.annotation.judgements import Case, ChangeCase, Judgements
-from daydream_assets.annotation.people import peoples_replies
-from daydream_assets.annotation.threads import (
+from daydream_assets.annotation.outcomes.findings import is_finding
+from daydream_assets.annotation.outcomes.fixes import all_landed, fixes_by_finding, hunks_of, parts_of_fix
+from daydream_assets.annotation.outcomes.people import peoples_replies
+from daydream_assets.annotation.outcomes.threads import (
     Code,
     Decision,
     Reading,

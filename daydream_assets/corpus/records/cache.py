@@ -14,7 +14,7 @@ from daydream_assets import privacy
 from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
 from daydream_assets.archive.formats import StepOutline, TrajectoryOutline, text_of
-from daydream_assets.cache import CacheTable, digest, open_cache
+from daydream_assets.cache import CacheTable, open_cache, short_hash
 from daydream_assets.corpus.records.record import CodeContext, Span
 from daydream_assets.corpus.records.stacks import stack_of
 from daydream_assets.errors import DamagedRun
@@ -41,7 +41,7 @@ class Body(Struct, gc=False):
     redactions: int
 
 
-class Bodies:
+class RecordCache:
     def __init__(self, archive: Archive, db: Connection) -> None:
         self._archive = archive
         self._prepared: dict[str, Run] = {}
@@ -84,21 +84,21 @@ class Bodies:
 
 
 @contextmanager
-def open_bodies(archive: Archive) -> Iterator[Bodies]:
+def open_record_cache(archive: Archive) -> Iterator[RecordCache]:
     with open_cache(archive.cache / "records-1.db") as db:
-        yield Bodies(archive, db)
+        yield RecordCache(archive, db)
 
 
 def _stamp(run: Run, folder: RunFolder) -> str:
     files = folder.stamp((MANIFEST, TRAJECTORY, *REVIEWS)), folder.has(DIFF), folder.has(FIX)
-    return digest(_code_version(), files, run.skill, run.base_sha, run.head_sha, run.branch, run.base_branch)
+    return short_hash(_code_version(), files, run.skill, run.base_sha, run.head_sha, run.branch, run.base_branch)
 
 
 @cache
 def _code_version() -> str:
-    makers = [Path(inspect.getfile(maker)) for maker in (Bodies, RunFolder, StepOutline, Span, stack_of)]
+    makers = [Path(inspect.getfile(maker)) for maker in (RecordCache, RunFolder, StepOutline, Span, stack_of)]
     scanners = [file for package in (privacy, redaction) for file in sorted(Path(package.__path__[0]).glob("*.py"))]
-    return digest([file.read_bytes() for file in (*makers, *scanners)])
+    return short_hash([file.read_bytes() for file in (*makers, *scanners)])
 
 
 def _make(run: Run, folder: RunFolder, stamp: str) -> tuple[Outline, Body]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from daydream_assets.annotation.changes import answers
 from daydream_assets.annotation.judgements import Case, ChangeCase, Judgements
-from daydream_assets.annotation.people import others_among
+from daydream_assets.annotation.outcomes.changes import answers
+from daydream_assets.annotation.outcomes.people import others_among
 from daydream_assets.annotation.replies import Side, read_reply
 from daydream_assets.annotation.values import EvidenceKind, Judgement, Label
 from daydream_assets.harvest.evidence import Comment, PullRequest, Thread, ThreadFate

@@ -9,18 +9,18 @@ from functools import partial
 from daydream_assets.archive import Archive, Listing, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX
 from daydream_assets.archive.patches import Hunk
-from daydream_assets.cache import CacheTable, digest
+from daydream_assets.cache import CacheTable, short_hash
 from daydream_assets.errors import DamagedRun
 from daydream_assets.harvest.claims import Review
-from daydream_assets.harvest.completion import complete_archive
 from daydream_assets.harvest.evidence import EVIDENCE_VERSION, Commits, Evidence, PullKey, PullRequest, RateLimited
 from daydream_assets.harvest.gatherer import Gatherer, Inquiry
 from daydream_assets.harvest.github.lookups import SavedAnswer
 from daydream_assets.harvest.github.server import HOW_TO_GET_A_TOKEN
 from daydream_assets.harvest.github.source import Found
-from daydream_assets.harvest.repositories import keep_repositories
+from daydream_assets.harvest.remembered.completion import complete_archive
+from daydream_assets.harvest.remembered.repositories import keep_repositories
 from daydream_assets.harvest.sources import Sources
-from daydream_assets.harvest.store import Look, Store
+from daydream_assets.harvest.store import EvidenceSummary, Store
 from daydream_assets.harvest.updates import unsettle_updated
 from daydream_assets.slugs import is_slug
 from daydream_assets.times import now
@@ -32,7 +32,7 @@ LATE_REPLIES = timedelta(days=7)
 
 @dataclass
 class Harvested:
-    looks: dict[str, Look] = field(default_factory=dict)  # every run that has evidence now
+    summaries: dict[str, EvidenceSummary] = field(default_factory=dict)  # every run that has evidence now
     errors: dict[str, str] = field(default_factory=dict)
     asked: list[str] = field(default_factory=list)  # the runs looked at this time
     unreached: list[str] = field(default_factory=list)
@@ -43,7 +43,7 @@ class Harvested:
     @property
     def not_visible(self) -> Counter[str]:
         """Runs by repository."""
-        return Counter(look.hidden for look in self.looks.values() if look.hidden)
+        return Counter(summary.hidden for summary in self.summaries.values() if summary.hidden)
 
     def notices(self) -> Iterator[str]:
         if self.unchecked:
@@ -60,7 +60,7 @@ class Harvested:
             )
 
 
-class Gathering:
+class Rounds:
     def __init__(
         self,
         archive: Archive,
@@ -81,15 +81,17 @@ class Gathering:
         """The runs to look at, a repository's together so that they share its fetches."""
         self.result.errors |= listing.damaged
         runs = [run for run in listing.runs.values() if self._note_subject(run)]
-        looks, swept, pending = self._store.looks.all(), self._store.swept.all(), []
-        cached = looks.keys() & self._store.evidence.intact_keys()
-        current = {key: run for run in runs if (key := run.session_id) in cached and self._describes(looks[key], run)}
+        summaries, swept, pending = self._store.summaries.all(), self._store.swept.all(), []
+        cached = summaries.keys() & self._store.evidence.intact_keys()
+        current = {
+            key: run for run in runs if (key := run.session_id) in cached and self._describes(summaries[key], run)
+        }
         if not self._refresh:
-            self._check_settled([run for key, run in current.items() if looks[key].settled], looks)
+            self._check_settled([run for key, run in current.items() if summaries[key].settled], summaries)
         for run in runs:
             key = run.session_id
-            if key in current and (swept.get(key) if self._refresh else key in swept or looks[key].settled):
-                self.result.looks[key] = looks[key]
+            if key in current and (swept.get(key) if self._refresh else key in swept or summaries[key].settled):
+                self.result.summaries[key] = summaries[key]
             else:
                 pending.append(run)
         return sorted(pending, key=lambda run: (run.repository_names[:1], run.pr_number or 0))
@@ -117,16 +119,16 @@ class Gathering:
         inquiries = [Inquiry(Review(run, []), []) for run in listing.runs.values() if self._note_subject(run)]
         self._gatherer.gather(inquiries, read)
         self._keep(inquiries)
-        self._store.swept.discard(self.result.looks)
+        self._store.swept.discard(self.result.summaries)
         return self.finish(listing)
 
     def finish(self, listing: Listing) -> Harvested:
         result = self.result
         result.tokenless = self._gatherer.tokenless
         if not self._dry_run:
-            result.errors |= complete_archive(self._archive, listing, result.looks)
-            result.looks = {key: look for key, look in result.looks.items() if key not in result.errors}
-        self._store.errors.discard(result.looks)
+            result.errors |= complete_archive(self._archive, listing, result.summaries)
+            result.summaries = {key: summary for key, summary in result.summaries.items() if key not in result.errors}
+        self._store.errors.discard(result.summaries)
         self._store.errors.put(result.errors)
         return result
 
@@ -134,21 +136,21 @@ class Gathering:
         try:
             folder = self._archive.folder(run)
             fix = folder.has(FIX) and folder.text(FIX)
-            self._subjects[run.session_id] = digest(
+            self._subjects[run.session_id] = short_hash(
                 EVIDENCE_VERSION, self._sources.server, run.head, fix, sorted(self._sources.bots)
             )
         except DamagedRun as error:
             self.result.errors[run.session_id] = str(error)
         return run.session_id in self._subjects
 
-    def _describes(self, look: Look, run: Run) -> bool:
-        return look.subject == self._subjects[run.session_id] and run.pull in (None, look.pull)
+    def _describes(self, summary: EvidenceSummary, run: Run) -> bool:
+        return summary.subject == self._subjects[run.session_id] and run.pull in (None, summary.pull)
 
-    def _check_settled(self, runs: Sequence[Run], looks: dict[str, Look]) -> None:
+    def _check_settled(self, runs: Sequence[Run], summaries: dict[str, EvidenceSummary]) -> None:
         """What is settled can still be reopened or edited, and its repository relicensed."""
-        slugs = {pull[0] for run in runs if (pull := looks[run.session_id].pull)}
+        slugs = {pull[0] for run in runs if (pull := summaries[run.session_id].pull)}
         github, server = self._sources.github, self._sources.server
-        failures = unsettle_updated(self._store, looks, slugs, github, server, resumed=bool(self._saved[0].all()))
+        failures = unsettle_updated(self._store, summaries, slugs, github, server, resumed=bool(self._saved[0].all()))
         self._gatherer.look_up(slugs.union(filter(is_slug, {name for run in runs for name in run.repository_names})))
         for failure in failures.values():
             if isinstance(failure, RateLimited):
@@ -166,7 +168,7 @@ class Gathering:
             return Inquiry(Review(run, []), [], failure=error)
 
     def _keep(self, inquiries: Sequence[Inquiry]) -> None:
-        evidence, looks, result = {}, {}, self.result
+        evidence, summaries, result = {}, {}, self.result
         for inquiry in inquiries:
             session_id = inquiry.run.session_id
             if isinstance(inquiry.failure, RateLimited):
@@ -176,14 +178,14 @@ class Gathering:
                 result.errors[session_id] = str(inquiry.failure)
             else:
                 evidence[session_id] = inquiry.evidence
-                looks[session_id] = _look(inquiry.run, inquiry.evidence, self._subjects[session_id])
+                summaries[session_id] = _summary(inquiry.run, inquiry.evidence, self._subjects[session_id])
         if not self._dry_run:
             keep_repositories(self._archive, self._sources.server, self._gatherer.found)
         self._store.evidence.put(evidence)
-        self._store.looks.put(looks)
-        self._store.swept.put({} if self._dry_run else dict.fromkeys(looks, self._refresh))
-        result.looks |= looks
-        result.asked += looks
+        self._store.summaries.put(summaries)
+        self._store.swept.put({} if self._dry_run else dict.fromkeys(summaries, self._refresh))
+        result.summaries |= summaries
+        result.asked += summaries
 
 
 def _reviewed_change(folder: RunFolder) -> list[Hunk]:
@@ -193,10 +195,10 @@ def _reviewed_change(folder: RunFolder) -> list[Hunk]:
         return []
 
 
-def _look(run: Run, evidence: Evidence, subject: str) -> Look:
+def _summary(run: Run, evidence: Evidence, subject: str) -> EvidenceSummary:
     pull, commits = evidence.pull, evidence.commits or Commits()
     long_closed = bool(pull and pull.closed_at and now() - pull.closed_at >= LATE_REPLIES)
-    return Look(
+    return EvidenceSummary(
         subject=subject,
         looked_at=now(),
         settled=long_closed and all(edit.landed is not None for edit in commits.edits),

@@ -1,0 +1,1 @@
+"""What harvest keeps in the archive beside observations: repositories, accounts, bots and links."""
