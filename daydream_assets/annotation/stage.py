@@ -58,7 +58,7 @@ class _Annotator:
     ) -> None:
         self._archive, self._store, self._judge = archive, store, judge
         self._dry_run, self._progress = dry_run, progress
-        self._archived_runs = ArchivedRuns(archive)
+        self._archived_runs = ArchivedRuns(archive, store)
         self.result = Annotated()
 
     def annotate(self, sessions: Collection[str], runs: Mapping[str, Run]) -> None:

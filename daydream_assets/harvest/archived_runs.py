@@ -7,13 +7,14 @@ from daydream_assets.errors import DamagedRun
 from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import DAYDREAM, PullRequest
 from daydream_assets.harvest.remembered.repositories import Repositories
+from daydream_assets.harvest.store import Store
 
 
 class ArchivedRuns:
     """The archive is listed only if a pull request has one of Daydream's threads."""
 
-    def __init__(self, archive: Archive) -> None:
-        self._archive = archive
+    def __init__(self, archive: Archive, store: Store) -> None:
+        self._archive, self._store = archive, store
         self._by_place: dict[object, list[Run]] | None = None
 
     def on(self, pull: PullRequest) -> list[Review]:
@@ -36,7 +37,8 @@ class ArchivedRuns:
         return by_place
 
     def _review(self, run: Run) -> Review:
+        summary = self._store.summaries.get(run.session_id)
         try:
-            return Review.read(run, self._archive.folder(run))
+            return Review.read(run, self._archive.folder(run), summary.reviewed if summary else None)
         except DamagedRun:
             return Review(run, [])

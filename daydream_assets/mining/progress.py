@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from daydream_assets.cache import CacheTable
 from daydream_assets.harvest.evidence import PullKey, PullRequest
@@ -24,7 +25,19 @@ class MinedPulls:
     def __init__(self, store: Store, server: str, version: str) -> None:
         """What was mined under another `version` is mined again."""
         self._entries = CacheTable(store.db, f"mined_{store.suffix}", _Entry)
+        self._refreshing = CacheTable(store.db, f"mined_refreshing_{store.suffix}", bool)
         self._server, self._version = server, version
+
+    def begin_refresh(self) -> bool:
+        """Make every pull request pending, unless a refresh that was stopped has already done so."""
+        if self._refreshing.get(self._server):
+            return False
+        self._entries.put({name: replace(entry, version="") for name, entry in self._entries.all().items()})
+        self._refreshing.put({self._server: True})
+        return True
+
+    def end_refresh(self) -> None:
+        self._refreshing.discard([self._server])
 
     def pending(self, listed: Iterable[Listed], in_archive: Set[str], *, refresh: bool) -> Iterator[PullKey]:
         """Those that are new or updated. An open one counts only if it was mined while it was closed."""

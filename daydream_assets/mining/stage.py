@@ -27,7 +27,6 @@ class Miner:
     def __init__(self, harvester: Harvester, is_finding: IsFinding, annotate: Annotate, labeler_version: str) -> None:
         self._harvester, self._archive, self._progress = harvester, harvester.archive, harvester.progress
         self._is_finding, self._annotate, self._labeler_version = is_finding, annotate, labeler_version
-        self._archived_runs = ArchivedRuns(harvester.archive)
         self.result = Mined()
 
     @again_if_cache_cleared
@@ -35,8 +34,7 @@ class Miner:
         harvester = self._harvester
         with open_store(self._archive) as store:
             answers = CacheTable(store.db, "mining_answers", SavedAnswer)  # what a stopped call had already been told
-            if harvester.refresh:
-                answers.clear()
+            self._archived_runs = ArchivedRuns(self._archive, store)
             with open_sources(self._archive, harvester.github, harvester.clones, answers, harvester.dry_run) as sources:
                 try:
                     self._mine(options, store, sources, answers)
@@ -48,16 +46,20 @@ class Miner:
         mined = MinedPulls(
             store, sources.server, short_hash(EVIDENCE_VERSION, self._labeler_version, sorted(sources.bots))
         )
+        if self._harvester.refresh and not self._harvester.dry_run and mined.begin_refresh():
+            answers.clear()
         pending = self._pending(options, PullLists(sources, CacheTable(store.db, "pull_lists", PullPage)), mined)
         for done in range(0, 0 if self._harvester.dry_run else len(pending), RUNS_A_ROUND):
             self._progress("Mining pull requests", done, len(pending))
             self._round(pending[done : done + RUNS_A_ROUND], Rounds(self._archive, store, sources, []), sources, mined)
             answers.clear()
         answers.clear()
+        if not self._harvester.dry_run:
+            mined.end_refresh()
         self._progress("Mining pull requests", len(pending), len(pending))
 
     def _pending(self, options: MiningOptions, lists: PullLists, mined: MinedPulls) -> list[PullKey]:
-        result, refresh = self.result, self._harvester.refresh
+        result, refresh = self.result, self._harvester.refresh and self._harvester.dry_run
         self._progress("Listing pull requests", 0, 1)
         result.errors, result.repositories = lists.errors, lists.repositories(options.repositories)
         chosen = lists.choose(result.repositories, options)

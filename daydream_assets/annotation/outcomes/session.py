@@ -51,7 +51,7 @@ class Posted(NamedTuple):
 class Ruling(NamedTuple):
     label: Label | None
     reason: str
-    blind: bool = False  # there is no label because something could not be seen
+    blind: bool = False  # something could not be seen, so an earlier label stands
 
 
 def assess(
@@ -129,7 +129,7 @@ def _decide_each(
         reading = read_replies(case, judgements, closed=pull.state != "open")
         code = _code(thread, fix, commits, pull)
         decision = decide(thread, reading, pull, code)
-        if code.fate.edit:
+        if code.fate and code.fate.edit:
             decision = with_change_judged(decision, ChangeCase(thread, code.fate.edit), judgements)
         posted.append(Posted(finding, bool(found), thread, reading, decision, is_late(thread, pull)))
     return posted
@@ -141,7 +141,9 @@ def _code(thread: Thread, fix: Sequence[EditFate], commits: Commits, pull: PullR
         return Code(False, ThreadFate())  # Daydream made the change itself, and nobody took it
     if fate and fate.suggestion_landed:
         return Code(True, fate)
-    return Code(all_landed(fix) if fix or fate else None, fate or ThreadFate())
+    if not fate and not fix and thread.finding.suggestion is not None:
+        return Code(None, None)
+    return Code(all_landed(fix), fate, has_fix=bool(fix))
 
 
 def _as_finding(thread: Thread) -> Finding:
@@ -167,7 +169,11 @@ def _ruling(posted: Sequence[Posted], evidence: Evidence, review: Review) -> Rul
     if len(outcomes) < len(in_time) and not (outcomes and unanimous(outcomes) == "contested"):
         return Ruling(None, "the commits that would show what became of its findings are gone", blind=True)
     tally = ", ".join(f"{count} {label}" for label, count in sorted(Counter(outcomes).items()))
-    return Ruling(unanimous(outcomes), f"of its posted findings, {tally}")
+    seen = evidence.commits.threads if evidence.commits else {}
+    unseen = any(
+        each.decision.evidence == "merged_unanswered" and each.thread.opening.url not in seen for each in posted
+    )
+    return Ruling(unanimous(outcomes), f"of its posted findings, {tally}", blind=unseen)
 
 
 def _ruling_by_commits(commits: Commits, findings: Sequence[Finding], pull: PullRequest | None) -> Ruling:

@@ -29,7 +29,8 @@ class Code(NamedTuple):
     """What git shows of a finding."""
 
     fix_landed: bool | None  # None when the commits that would tell are gone
-    fate: ThreadFate
+    fate: ThreadFate | None  # likewise
+    has_fix: bool = False
 
 
 class Decision(NamedTuple):
@@ -64,7 +65,11 @@ def decide(thread: Thread, reading: Reading, pull: PullRequest, code: Code) -> D
         return Decision("accepted", "fix_landed")
     if code.fix_landed is None:
         return Decision(None, "commits_gone")
-    return _by_reactions(thread) or _by_code(thread, reading, pull, code.fate)
+    if by_reactions := _by_reactions(thread):
+        return by_reactions
+    if code.fate is None and not code.has_fix and pull.state == "merged":
+        return Decision(None, "commits_gone")
+    return _by_code(thread, reading, pull, code.fate or ThreadFate())
 
 
 def with_change_judged(decision: Decision, case: ChangeCase, judgements: Judgements) -> Decision:

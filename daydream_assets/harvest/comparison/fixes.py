@@ -8,7 +8,8 @@ from daydream_assets.archive.patches import Edit, Hunk
 from daydream_assets.harvest.comparison.alignment import aligned
 from daydream_assets.harvest.comparison.source import Form, Source
 
-FORMS = ("code", "text", "exact")  # an edit is looked for in the first of these that shows it
+CODE_FORMS = ("code", "blocks")
+FORMS = (*CODE_FORMS, "text", "exact")  # an edit is looked for in the first of these that shows it
 NEARBY = 10  # lines; a line that moved no further than this was not deleted
 MOST_OTHER_LINES = 4  # beside a fix whose neighbouring lines both changed
 FEWEST_LETTERS = 8  # that make a line recognisable alone
@@ -100,8 +101,20 @@ def _landing(change: _Change | None, final: Source) -> Landing:
     landed = not _still_as_reviewed(change, form) and _reads_as_fixed(change, form)
     if landed and change.form == "code":  # a stray quote can make code look like a comment or a string
         as_text = _change(*change.whole, forms=("text",))
-        landed = not (as_text and _still_as_reviewed(as_text, final.text))
-    return Landing(landed, change.form != "code")
+        landed = not (as_text and _still_as_reviewed(as_text, final.text)) and not _indented_as_reviewed(change, final)
+    return Landing(landed, change.form not in CODE_FORMS)
+
+
+def _indented_as_reviewed(change: _Change, final: Source) -> bool:
+    """A line that the fix moves into or out of a block is still where it was."""
+    reviewed, fixed, edit = change.whole
+    kept = {fixed.code.lines[each] for each in fixed.code.positions(edit.new)}
+    marked = {fixed.blocks.lines[each] for each in fixed.blocks.positions(edit.new)}
+    old = reviewed.blocks.positions(edit.old)
+    moved = {reviewed.blocks.lines[each] for each in old if reviewed.code.lines[each] in kept} - marked
+    if not moved:
+        return False
+    return any(final.blocks.lines[each] in moved for each in aligned(reviewed.code, final.code).place(old).after)
 
 
 def _still_as_reviewed(change: _Change, final: Form) -> bool:
@@ -178,7 +191,7 @@ def _landed_by_context(hunk: Hunk, final: Source | None) -> list[Landing]:
     before, after = Source(hunk.path, hunk.before), Source(hunk.path, hunk.after)
     changes = [_change(before, after, edit) for edit in hunk.edits]
     return [
-        Landing(_context_found(each, getattr(final, each.form)) if final else False, each.form != "code")
+        Landing(_context_found(each, getattr(final, each.form)) if final else False, each.form not in CODE_FORMS)
         if each
         else Landing(False, incidental=True)
         for each in changes
@@ -186,9 +199,15 @@ def _landed_by_context(hunk: Hunk, final: Source | None) -> list[Landing]:
 
 
 def _context_found(change: _Change, final: Form) -> bool | None:
+    def found(text: str) -> bool:
+        return bool(text) and any(_whole_lines(final, each) for each in final.find(text, range(len(final.lines))))
+
     before, after = change.reviewed.stream[1:-1], change.fixed.stream[1:-1]
-    has_before, has_after = bool(before) and before in final.stream, bool(after) and after in final.stream
-    if has_after and (not has_before or before in after):
+    # A deletion with nothing on one side is at that end of the file, and shows only there.
+    start = change.fixed.lines[0] if not change.new and change.new.start == 1 else ""
+    end = change.fixed.lines[-1] if not change.new and change.new.stop == len(change.fixed.lines) - 1 else ""
+    has_before, has_after = found(before), bool(after) and found(start + after + end)
+    if has_after and (not has_before or (change.new and before in after)):
         return True
     return False if has_before or change.fixed.joined(change.new) not in final.stream else None
 

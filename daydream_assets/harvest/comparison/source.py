@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from daydream_assets.harvest.comparison.syntax import code_of
+from daydream_assets.harvest.comparison.syntax import code_of, indentation_is_code
 
 START, END = "\x02", "\x03"
 _SPACE, _SEPARATORS = b" \t\r\f\v", b",;"
@@ -20,6 +20,19 @@ class Source:
     def code(self) -> "Form":
         """Without comments, docstrings, imports, spacing, separators or quote style."""
         return Form(self, self._code_lines)
+
+    @cached_property
+    def blocks(self) -> "Form":
+        """The code, with a mark on each line for every block that it opens or closes, where indentation makes them."""
+        if not indentation_is_code(self.path):
+            return self.code
+        marked, depths = [], [0]
+        for raw, code in zip(self.lines, self._code_lines, strict=True):
+            indent, before = _indent(raw), len(depths)
+            if code:
+                depths = [*(each for each in depths if each < indent), indent]
+            marked.append(code and "\x0e" * (len(depths) - before) + "\x0f" * (before - len(depths)) + code)
+        return Form(self, marked)
 
     @cached_property
     def text(self) -> "Form":
@@ -95,5 +108,8 @@ class Form:
         return openers
 
     def _indent(self, position: int) -> int:
-        line = self._raw[self._rows[position]].expandtabs(4) if 0 < position < len(self.lines) - 1 else ""
-        return len(line) - len(line.lstrip())
+        return _indent(self._raw[self._rows[position]]) if 0 < position < len(self.lines) - 1 else 0
+
+
+def _indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs(4))

@@ -51,11 +51,19 @@ _BY_SUFFIX = {suffix: syntax for syntax in _SYNTAXES for suffix in syntax.suffix
 
 def code_of(path: str, text: str) -> str:
     """A file of an unknown kind, such as prose, is code throughout."""
-    name = basename(path).lower()
-    if not (syntax := _BY_SUFFIX.get(splitext(name)[1][1:] or name)):
+    if not (syntax := _syntax_of(path)):
         return text
     code = _IMPORT.sub(_blank, _lexer(syntax).sub(_unless_comment, text))
     return _WRAPPING.sub(r"\1\2\n\3\1", code) if syntax is _PYTHON and " (\n" in code else code
+
+
+def indentation_is_code(path: str) -> bool:
+    return _syntax_of(path) is _PYTHON
+
+
+def _syntax_of(path: str) -> Syntax | None:
+    name = basename(path).lower()
+    return _BY_SUFFIX.get(splitext(name)[1][1:] or name)
 
 
 @cache
@@ -64,9 +72,12 @@ def _lexer(syntax: Syntax) -> re.Pattern[str]:
 
 
 def _unless_comment(match: re.Match[str]) -> str:
+    """In a string, spaces and separators are content, so they get stand-ins that outlast the removal of style."""
     token = match[0]
     is_string = token[0] in "\"'`" and not (token[:3] in ('"""', "'''") and _is_docstring(match))
-    return token if is_string else _blank(match)
+    if not is_string:
+        return _blank(match)
+    return token if "\n" in token else token.replace(" ", "\x05").replace(",", "\x06").replace(";", "\x07")
 
 
 def _is_docstring(match: re.Match[str]) -> bool:

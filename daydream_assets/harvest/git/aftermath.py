@@ -30,6 +30,13 @@ def in_pull(history: History, reviewed: str | None, pull: PullRequest) -> Afterm
     return Aftermath(present[0], present[-1], _later_in_pull(history, reviewed, pull))
 
 
+def base_before_merge(history: History, reviewed: str, pull: PullRequest) -> str | None:
+    """A base that was recorded after the merge holds the reviewed commit itself. The merge's first parent does not."""
+    merged = history.commit(pull.merge_commit) if pull.merge_commit and history.has(pull.merge_commit) else None
+    bases = (pull.base, *(each.decode() for each in (merged.parents[:1] if merged else ())))
+    return next((b for b in bases if history.has(b) and history.merge_base(reviewed, b) not in (None, reviewed)), None)
+
+
 def without_pull(history: History, reviewed: str | None, run: Run) -> list[Aftermath]:
     """The places to look, likeliest first."""
     if not (tips := history.tips(run.branch or "")):

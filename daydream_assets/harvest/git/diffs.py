@@ -10,6 +10,7 @@ from dulwich.objects import S_ISGITLINK, ObjectID, TreeEntry
 from daydream_assets.archive.rows import DiffExtent
 from daydream_assets.harvest.comparison.unified import file_patch
 from daydream_assets.harvest.evidence import PullRequest
+from daydream_assets.harvest.git.aftermath import base_before_merge
 from daydream_assets.harvest.git.history import History
 from daydream_assets.harvest.git.versions import MOST_SUCCESSORS, most_alike
 
@@ -59,13 +60,8 @@ def _plan(history: History, request: DiffRequest) -> _Plan | None:
 
 
 def _fork_point(history: History, request: DiffRequest) -> str | None:
-    """A base that was recorded after the merge holds the commit itself. The merge's first parent does not."""
-    pull = request.pull
-    merged = history.commit(pull.merge_commit) if pull.merge_commit and history.has(pull.merge_commit) else None
-    for base in (pull.base, *(each.decode() for each in (merged.parents[:1] if merged else ()))):
-        if history.has(base) and (fork := history.merge_base(request.commit, base)) not in (None, request.commit):
-            return fork
-    return None
+    base = base_before_merge(history, request.commit, request.pull)
+    return history.merge_base(request.commit, base) if base else None
 
 
 def _diff(history: History, request: DiffRequest, plan: _Plan) -> Diff:

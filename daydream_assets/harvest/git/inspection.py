@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from daydream_assets.archive import Run
 from daydream_assets.archive.patches import Hunk
 from daydream_assets.harvest.evidence import Commits, EditFate, PullRequest, Thread
-from daydream_assets.harvest.git.aftermath import Aftermath, Descent, in_pull, without_pull
+from daydream_assets.harvest.git.aftermath import Aftermath, Descent, base_before_merge, in_pull, without_pull
 from daydream_assets.harvest.git.fix_search import FixSearch
 from daydream_assets.harvest.git.history import History
 from daydream_assets.harvest.git.thread_search import ThreadSearch
@@ -112,12 +112,15 @@ def _thread_searches(history: History, questions: Collection[Question]) -> Itera
     for url, (thread, pull) in threads.items():
         last, merged, *_ = in_pull(history, None, pull)
         if last and merged and (reviewed := _present(history, thread.commit)):
-            yield url, ThreadSearch(history, thread, reviewed, last, merged, pull.base)
+            yield url, ThreadSearch(history, thread, reviewed, last, merged, pull)
 
 
 def _base_sha(history: History, question: Question, head: str | None) -> str | None:
     run, pull = question.run, question.pull
-    bases = history.tips(pull.base if pull else run.base_branch or "")
+    if pull and head:
+        before_merge = base_before_merge(history, head, pull)
+        return history.merge_base(head, before_merge) if before_merge else None
+    bases = history.tips(run.base_branch or "")
     base = history.merge_base(head, bases[0]) if head and bases else None
     # Once a branch is merged, its merge base with the base branch is the reviewed commit itself.
-    return None if base == head and bases[:1] != [head] and not pull else base
+    return None if base == head and bases[:1] != [head] else base

@@ -6,7 +6,8 @@ from dulwich.objects import ObjectID
 
 from daydream_assets.harvest.comparison.fixes import suggestion_landed
 from daydream_assets.harvest.comparison.lines import BaseVersions, edit_of
-from daydream_assets.harvest.evidence import LineEdit, Thread, ThreadFate
+from daydream_assets.harvest.evidence import LineEdit, PullRequest, Thread, ThreadFate
+from daydream_assets.harvest.git.aftermath import base_before_merge
 from daydream_assets.harvest.git.history import History
 from daydream_assets.harvest.git.versions import Versions
 
@@ -14,13 +15,15 @@ from daydream_assets.harvest.git.versions import Versions
 class ThreadSearch:
     """Fetch its `blobs` before asking for `fate`."""
 
-    def __init__(self, history: History, thread: Thread, reviewed: str, last: str, merged: str, base: str) -> None:
+    def __init__(
+        self, history: History, thread: Thread, reviewed: str, last: str, merged: str, pull: PullRequest
+    ) -> None:
         self._history, self._thread = history, thread
         self._to_last = self._to_merged = Versions.of(history, thread.path, reviewed, last)
         self._suggestion = thread.finding.suggestion if thread.rows else None
         if self._suggestion is not None and history.blob_id(merged, thread.path):
             self._to_merged = Versions.of(history, thread.path, reviewed, merged)
-        self._on_base = self._base_versions(reviewed, base) if thread.rows and not self._to_last.unchanged else None
+        self._on_base = self._base_versions(reviewed, pull) if thread.rows and not self._to_last.unchanged else None
 
     def blobs(self) -> Iterator[ObjectID]:
         if self._thread.rows:
@@ -48,10 +51,12 @@ class ThreadSearch:
         on_base = self._on_base.texts(self._history) if self._on_base else None
         return edit_of(rows, *texts, BaseVersions(*on_base) if on_base else None)
 
-    def _base_versions(self, reviewed: str, base: str) -> Versions | None:
+    def _base_versions(self, reviewed: str, pull: PullRequest) -> Versions | None:
         """None unless the base branch changed the file while the pull request was open."""
         history, path = self._history, self._thread.path
-        later = history.blob_id(base, path) if history.has(base) else None
-        fork_point = history.merge_base(reviewed, base) if later else None
+        on_base = history.has(pull.base) and history.blob_id(pull.base, path)
+        if not (base := base_before_merge(history, reviewed, pull) if on_base else None):
+            return None
+        later, fork_point = history.blob_id(base, path), history.merge_base(reviewed, base)
         earlier = history.blob_id(fork_point, path) if fork_point else None
-        return Versions(path, earlier, later, []) if earlier and earlier != later else None
+        return Versions(path, earlier, later, []) if earlier and later and earlier != later else None

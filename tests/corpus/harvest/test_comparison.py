@@ -137,6 +137,30 @@ def test_deleting_the_last_function_lands_only_when_all_of_it_is_gone():
     assert landings("store.go", GO, shorter, GO.replace("measure(path)", "0")) == [(False, False)]
 
 
+LOOP = "def total(xs):\n    t = 0\n    for x in xs:\n        t += x\n        return t\n"
+DEDENTED = LOOP.replace("        return", "    return")
+
+
+def test_pythons_indentation_is_code():
+    both, half = (text.replace("+= x", "+= int(x)") for text in (DEDENTED, LOOP))
+    assert landings("a.py", LOOP, DEDENTED, DEDENTED.replace("    ", "\t")) == [(True, False)]
+    assert [landings("a.py", LOOP, both, final) for final in (both, half)] == [[(True, False)], [(False, False)]]
+
+
+def test_separators_in_a_string_are_content():
+    reviewed, fixed, final = (f"start()\nparts = text.split({each})\nend()\n" for each in ("", '","', '" "'))
+    assert landings("a.py", reviewed, fixed, final) == [(False, False)]
+
+
+@pytest.mark.parametrize(
+    ("fixed", "final", "landed"),
+    [("", "", True), ("", "if DEBUG:\n    tries = 5\n", None), ("tries = 1\n", "tries = 10\n", None)],
+)
+def test_with_the_reviewed_file_gone_only_whole_lines_in_their_place_count(fixed, final, landed):
+    hunks = parse_hunks(patch("a.py", "start()\ntries = 5\n", f"start()\n{fixed}"))
+    assert list(hunks_landed(hunks, None, source("a.py", f"start()\n{final}"))) == [[(landed, False)]]
+
+
 def test_prose_has_no_comments():
     reviewed, fixed = "# Setup\n\nRun it.\n", "# Installation\n\nRun it.\n"
     assert landings("README.md", reviewed, fixed, fixed) == [(True, False)]

@@ -222,3 +222,25 @@ def test_a_pull_requests_title_is_cleaned_like_any_other_text(team, world):
     review.pull.title = f"Rotate {KEY}"
     team.harvest()
     assert team.build()[review.session_id]["rubric"]["pull_request"]["title"] == "Rotate [REDACTED]"
+
+
+def edited_and_resolved(review):
+    review.push({review.path: review.scene.text.replace("query = f", "sql = f")}).merge()
+    review.threads[0].resolved, review.threads[0].resolved_by = True, AUTHOR
+    return review
+
+
+def test_a_commit_that_is_gone_undoes_no_label_and_hides_no_reaction(team, world):
+    seen, thumbed = edited_and_resolved(world.review().open_pull().post(0)), world.review().open_pull().post(0).merge()
+    team.harvest("--session", seen.session_id)
+    seen.threads[0].commit, thumbed.threads[0].commit, thumbed.threads[0].thumbs_down = "1" * 40, None, [AUTHOR]
+    (team.folder(thumbed) / "recommended.patch").unlink()
+    team.harvest("--refresh")
+    assert [evidence(team, each)[0] for each in (seen, thumbed)] == ["resolved", "reaction"]
+
+
+def test_a_base_that_was_recorded_after_the_merge_did_not_bring_the_change(team, world):
+    review = edited_and_resolved(world.review(manifest={"code_context": {"base_sha": None}}).open_pull().post(0))
+    review.pull.base = review.commits[-1]
+    team.harvest()
+    assert team.build()[review.session_id]["code_context"]["base_sha"] == review.base

@@ -191,15 +191,24 @@ def test_odd_changes_cost_only_their_own_diff(miner, world, monkeypatch):
     assert ("vendor/" in patches, "not fetched" in patches, patches.count("Binary files")) == (False, False, 2)
 
 
-def test_a_spent_rate_limit_keeps_what_was_read(miner, world, github, monkeypatch):
+@pytest.mark.parametrize("again", [[], ["--refresh"]])
+def test_a_spent_rate_limit_keeps_what_was_read(miner, world, github, monkeypatch, again):
     monkeypatch.setattr("daydream_assets.mining.stage.RUNS_A_ROUND", 2)
     for _ in range(5):
         by_bot(world.pull_request()).merge()
+    if again:
+        miner.mine()
+        github.pulls_read.clear()
     spent = 200, {"errors": [{"type": "RATE_LIMITED", "message": "spent"}]}, {"x-ratelimit-reset": 4102444800}
     github.api_fault = lambda _: spent if len(github.pulls_read) >= 2 else None
-    stopped = miner.mine()
+    stopped = miner.mine("acme/shop", *again)
     github.api_fault = lambda _: None
-    assert [stopped["aborted"], stopped["read"], stopped["errors"], miner.mine()["read"]] == [1, 2, 0, 3]
+    assert [stopped["aborted"], stopped["read"], stopped["errors"], miner.mine("acme/shop", *again)["read"]] == [
+        1,
+        2,
+        0,
+        3,
+    ]
     assert len(github.pulls_read) == len(miner.findings()) == 5
 
 
