@@ -92,11 +92,12 @@ def test_order_and_batch_size_change_nothing(team, world, monkeypatch, seed):
     assert team.build("--include-all-labels") == at_once
 
 
-def test_a_new_version_scores_again_with_no_request(team, world, github, monkeypatch):
+def test_a_new_version_scores_again_from_the_cache(team, world, github, monkeypatch):
     review = answered(world.review(), True).merge()
     team.harvest()
-    github.authorizations.clear()
-    for module in ("reward", "stage"):
+    github.pulls_read.clear()
+    github.git_requests.clear()
+    for module in ("reward", "assessor"):
         monkeypatch.setattr(f"daydream_assets.annotation.{module}.REWARD_VERSION", "next")
     assert team.harvest()["annotated"] == 1
-    assert (team.latest(review)["reward_version"], github.authorizations) == ("next", [])
+    assert (team.latest(review)["reward_version"], github.pulls_read, github.git_requests) == ("next", [], [])

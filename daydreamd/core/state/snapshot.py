@@ -60,8 +60,8 @@ def frozen_sources(run: RunFolder) -> dict[str, Source]:
 
 
 def source_of(doc: Doc) -> Source:
-    """A whole note with no title of its own has the heading that it opens with."""
-    opening = re.match(r"# +(.+)", doc.text) if doc.name == doc.path else None
+    """A whole note with no title of its own has the heading that it opens with, if a link tells it from namesakes."""
+    opening = re.match(r"# +(.+)", doc.text) if doc.name == doc.path and doc.url else None
     title = doc.title or (opening[1].strip() if opening else None)
     known = {name: getattr(doc, name) for name in ("id", "name", "path", "url", "source")}
     return Source(**known, title=title, text_sha256=digest(doc.text))

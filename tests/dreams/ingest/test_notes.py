@@ -1,8 +1,8 @@
 import pytest
-from daydreamd.core.pairing.ranking import rank
 
 from daydreamd.common.storage import digest
 from daydreamd.core.ingest.words import without_markup, words
+from daydreamd.core.pairing.local.ranking import rank
 from tests.dreams.ingest.notes import TEXT, linked, names, read
 from tests.dreams.vaults import Writer, write
 
