@@ -63,7 +63,9 @@ def test_a_vault_is_dreamed_over_on_its_own_host(cluster):
     cluster.succeeded(run_ids=[run_id])
     assert cluster.workers_of(run_id) == ["1@west"] * 5
     assert "[ ] KEEP" in (west.folder / "mornings/work.md").read_text()
-    assert [host.folder.name for host in (cluster.centre, east, west) if any(host.folder.rglob("pairs"))] == ["west"]
+    assert [host.folder.name for host in (cluster.centre, east, west) if any(host.folder.rglob("units.jsonl"))] == [
+        "west"
+    ]
 
 
 @contextmanager

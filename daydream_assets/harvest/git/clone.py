@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from dulwich.client import HTTPProxyUnauthorized, HTTPUnauthorized
@@ -135,4 +135,5 @@ def open_clone(folder: Path, url: str, token: str | None, *, afresh: bool) -> It
         merge_small_packs(folder)
         with Repo(folder) if folder.exists() else Repo.init_bare(folder, mkdir=True) as repo:
             declare_partial(repo, url)
-            yield Clone(repo, url, token)
+            with closing(Clone(repo, url, token)) as clone:
+                yield clone

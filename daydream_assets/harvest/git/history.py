@@ -40,7 +40,7 @@ class History:
         self.repo = repo
         self._read = ObjectReader(repo.object_store).read
         self.commit = lru_cache(maxsize=4096)(self._commit)
-        self._entries = lru_cache(maxsize=128)(self._read_entries)
+        self._tree = lru_cache(maxsize=256)(self._read)
         self.blob_id = lru_cache(maxsize=8192)(self._blob_id)
         self._present: set[str] = set()
         self._walks: dict[str, _Walk] = {}
@@ -48,6 +48,12 @@ class History:
         self.merge_base = lru_cache(maxsize=512)(self._merge_base)
         self.added_files = lru_cache(maxsize=8)(self._added_files)
         self.recent_tips = cache(self._recent_tips)
+
+    def close(self) -> None:
+        """The caches refer back to this object, so they would otherwise last until a full garbage collection."""
+        for cached in (self.commit, self._tree, self.blob_id, self.source, self.added_files):
+            cached.cache_clear()
+        self._walks.clear()
 
     def fetch_commits(self, branches: Collection[str], shas: Collection[str]) -> None:
         """A checkout has what it has."""
@@ -97,14 +103,14 @@ class History:
         """None when the commit has no such file. A missing tree is not that, and raises."""
         mode, found = stat.S_IFDIR, self.commit(sha).tree
         for name in path.encode().split(b"/"):
-            if not stat.S_ISDIR(mode) or not (entry := self._entries(found).get(name)):
+            if not stat.S_ISDIR(mode) or not (entry := _entry(self._tree(found), name)):
                 return None
-            _, mode, found = entry
+            mode, found = entry
         return found if stat.S_ISREG(mode) else None
 
-    def _read_entries(self, tree: ObjectID) -> dict[bytes, tuple[bytes, int, ObjectID]]:
+    def _entries(self, tree: ObjectID) -> dict[bytes, tuple[bytes, int, ObjectID]]:
         """Several times quicker than making a `Tree`."""
-        return {each[0]: each for each in parse_tree(self._read(tree), len(tree) // 2)}  # type: ignore[misc]
+        return {each[0]: each for each in parse_tree(self._tree(tree), len(tree) // 2)}  # type: ignore[misc]
 
     def changes(self, before: str, after: str) -> list[TreeChange]:
         """The files that differ, by path. dulwich's `tree_changes` is several times slower in large folders."""
@@ -150,6 +156,15 @@ class History:
                 seen.add(parent)
                 if self.has(parent):  # a shallow checkout ends early
                     heapq.heappush(queue, (-self.commit(parent).commit_time, parent))
+
+
+def _entry(tree: bytes, name: bytes) -> tuple[int, ObjectID] | None:
+    """A file's or folder's mode and id. A search costs far less than parsing a folder of thousands."""
+    for mode in (b"40000", b"100644", b"100755", b"100664"):
+        if (start := tree.find(heading := b"%s %s\0" % (mode, name))) >= 0:
+            start += len(heading)
+            return int(mode, 8), oid(tree[start : start + 20].hex())
+    return None
 
 
 class _Walk:

@@ -1,11 +1,18 @@
 """Upkeep of a blobless clone's folder."""
 
+import hashlib
+import struct
+from collections.abc import Sequence
 from pathlib import Path
 
+from dulwich.pack import Pack, write_pack_index
 from dulwich.repo import Repo
 
-MOST_PACKS = 50  # each fetch adds one, and each one slows every lookup
-LARGEST_KEPT = 10  # dulwich repacks in memory and undoes deltas, which only small packs can afford
+from daydreamd.common.files import replacing
+
+MOST_PACKS = 24  # each fetch adds one, and each one slows every lookup
+LARGEST_KEPT = 8  # so that large ones are not copied again and again
+HEADER_BYTES = 12
 
 
 def declare_partial(repo: Repo, url: str) -> None:
@@ -31,9 +38,29 @@ def merge_small_packs(folder: Path) -> None:
         return
     with Repo(folder) as repo:
         small = sorted(repo.object_store.packs, key=len, reverse=True)[LARGEST_KEPT:]
-        objects = {each.id: (each, None) for pack in small for each in pack.iterobjects()}
-        merged = repo.object_store.add_objects(list(objects.values()))
-        replaced = [Path(pack.data.path) for pack in small if pack is not merged]
+        merged = _concatenate(small, packs)
+        replaced = {Path(pack.data.path) for pack in small} - {merged}
     for pack_file in replaced:
         for file in sorted(packs.glob(f"{pack_file.stem}.*")):  # the index first: without it, a pack is ignored
             file.unlink()
+
+
+def _concatenate(packs: Sequence[Pack], folder: Path) -> Path:
+    """A delta finds its base by distance or by id, so packs can be joined unread. dulwich would undo every delta."""
+    draft, checksum, entries = folder / "merging.tmp", hashlib.sha1(usedforsecurity=False), []
+    with draft.open("wb") as file:
+
+        def write(chunk: bytes) -> None:
+            checksum.update(chunk)
+            file.write(chunk)
+
+        write(struct.pack(">4sLL", b"PACK", 2, sum(map(len, packs))))
+        for pack in packs:
+            shift = file.tell() - HEADER_BYTES
+            entries += [(name, offset + shift, crc) for name, offset, crc in pack.index.iterentries()]
+            write(Path(pack.data.path).read_bytes()[HEADER_BYTES : -checksum.digest_size])
+        file.write(checksum.digest())
+    merged = draft.replace(folder / f"pack-{checksum.hexdigest()}.pack")
+    with replacing(merged.with_suffix(".idx")) as index:
+        write_pack_index(index, sorted(entries), checksum.digest(), version=2)
+    return merged

@@ -1,5 +1,6 @@
 """Where a run's commits are read: the person's checkout, or a clone."""
 
+import struct
 import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -21,6 +22,7 @@ Questions = Mapping[str, Question]
 UNREADABLE = (
     *(NotGitRepository, UnsupportedExtension, UnsupportedVersion, FileFormatException, ChecksumMismatch),
     *(ApplyDeltaError, zlib.error, LookupError, AssertionError, ValueError, OSError),
+    *(TypeError, OverflowError, struct.error),  # from a damaged pack index
 )
 
 
