@@ -1,5 +1,6 @@
 """The mining stage: list closed pull requests, keep their sessions in the archive, and gather their evidence."""
 
+import gc
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from daydream_assets.cache import CacheTable, again_if_cache_cleared, short_hash
@@ -53,6 +54,7 @@ class Miner:
             self._progress("Mining pull requests", done, len(pending))
             self._round(pending[done : done + RUNS_A_ROUND], Rounds(self._archive, store, sources, []), sources, mined)
             answers.clear()
+            gc.collect()  # dulwich's caches of closed packs are cycles, and commands seldom collect those
         answers.clear()
         if not self._harvester.dry_run:
             mined.end_refresh()

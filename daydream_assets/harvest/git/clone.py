@@ -20,6 +20,7 @@ from daydream_assets.harvest.git.history import DEFAULT_TIP, History, branch_ref
 from daydream_assets.harvest.git.packs import declare_partial, mark_packs, merge_small_packs
 from daydream_assets.harvest.git.transport import git_client
 
+DELTA_CACHE_BYTES = 8 << 20  # for each pack of each open clone; dulwich's default is 96 MB
 Refs = Mapping[Ref, ObjectID | None]
 
 
@@ -134,6 +135,7 @@ def open_clone(folder: Path, url: str, token: str | None, *, afresh: bool) -> It
             shutil.rmtree(folder)
         merge_small_packs(folder)
         with Repo(folder) if folder.exists() else Repo.init_bare(folder, mkdir=True) as repo:
+            repo.object_store.delta_base_cache_limit = DELTA_CACHE_BYTES
             declare_partial(repo, url)
             with closing(Clone(repo, url, token)) as clone:
                 yield clone
