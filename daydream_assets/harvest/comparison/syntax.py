@@ -72,12 +72,12 @@ def _lexer(syntax: Syntax) -> re.Pattern[str]:
 
 
 def _unless_comment(match: re.Match[str]) -> str:
-    """In a string, spaces and separators are content, so they get stand-ins that outlast the removal of style."""
+    """In a string, a separator or a gap of any width is content, so it gets a stand-in that is not removed."""
     token = match[0]
     is_string = token[0] in "\"'`" and not (token[:3] in ('"""', "'''") and _is_docstring(match))
     if not is_string:
         return _blank(match)
-    return token if "\n" in token else token.replace(" ", "\x05").replace(",", "\x06").replace(";", "\x07")
+    return token if "\n" in token else "\x05".join(token.split()).replace(",", "\x06").replace(";", "\x07")
 
 
 def _is_docstring(match: re.Match[str]) -> bool:

@@ -147,6 +147,11 @@ def test_pythons_indentation_is_code():
     assert [landings("a.py", LOOP, both, final) for final in (both, half)] == [[(True, False)], [(False, False)]]
 
 
+def test_wider_gaps_in_a_string_are_only_spacing():
+    reviewed, final = (source("a.py", f'query = "id{gap}={gap}1"\n') for gap in (" ", "  "))
+    assert edit_of(range(1), reviewed, final) is None
+
+
 def test_separators_in_a_string_are_content():
     reviewed, fixed, final = (f"start()\nparts = text.split({each})\nend()\n" for each in ("", '","', '" "'))
     assert landings("a.py", reviewed, fixed, final) == [(False, False)]
@@ -170,6 +175,7 @@ LINE = {
     "edited": (PATIENT, True),
     "carried on": (PYTHON.replace(POST, f"{POST} or retry()"), True),
     "deleted": (PYTHON.replace(f"    reply = {POST}\n", ""), True),
+    "respaced": (PYTHON.replace("reply = ", "reply  =  "), False),
     "pushed down": ("import sys\n" * 9 + PYTHON, False),
     "moved up": (PYTHON.replace(f"{DEBUG}    reply = {POST}\n", f"    reply = {POST}\n{DEBUG}"), False),
     "wrapped": (PYTHON.replace(POST, 'client.post(\n        "/orders", body\n    )'), False),
