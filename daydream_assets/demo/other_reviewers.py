@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from daydream_assets.demo.review import MAINTAINER, STEP, SampleReview
-from daydream_assets.demo.scenes import Flaw
+from daydream_assets.demo.scenes import Flaw, held_out_scenes
 from daydream_assets.demo.world import World
 
 NIT = Flaw(
@@ -77,6 +77,15 @@ def review_by_others(world: World, slugs: Sequence[str], pulls: int, seed: int) 
     late.comment(0, CODEX.login, CODEX.write(late.scene.findings[0]), by_bot=True)
     approved = world.pull_request(slugs[0]).merge()
     approved.pull.approved_commit = approved.head
+
+
+def review_held_out(world: World) -> None:
+    """Each has a finding that was accepted and one that was rejected, for an evaluation to score against."""
+    for (number, scene), voice in zip(held_out_scenes().items(), VOICES, strict=False):
+        pull, (right, wrong) = world.pull_request("acme/shop", scene, number=number), scene.findings
+        pull.comment(0, voice.login, voice.write(right), by_bot=True).reply(-1, right.agree)
+        pull.comment(1, voice.login, voice.write(wrong), by_bot=True).reply(-1, wrong.dispute)
+        pull.fix(0).merge()
 
 
 def _reviewed(pull: SampleReview, chance: random.Random) -> SampleReview:

@@ -26,16 +26,17 @@ class SampleReview:
     verdicts: list[str] = field(default_factory=lambda: ["consistent", "consistent"])
     grounding: float | None = 1.0
     steps: int = 4
+    number: int = 0  # default: the repository's next
     manifest: dict[str, Any] = field(default_factory=dict)  # values to put over the usual ones, by section
     threads: list[Thread] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         repository = self.repository
-        repository.reviews += 1
-        self.number, self.archived_at = repository.reviews, self.clock
+        era = 0 if self.number else repository.reviews // len(scenes())  # a repeated scene needs a new path
+        repository.reviews = self.number = self.number or repository.reviews + 1
+        self.archived_at = self.clock
         self.session_id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{repository.slug}#{self.number}"))
         folder, name = split(self.scene.path)
-        era = (self.number - 1) // len(scenes())
         self.path = f"{folder}/v{era % 16}/{split(repository.slug)[1]}_{era}_{name}" if era else self.scene.path
         self.branch = f"{self.scene.branch}-{self.number}"
         self.ref, self.base = f"refs/heads/{self.branch}", repository.refs[MAIN]

@@ -37,8 +37,16 @@ class Scene(msgspec.Struct):
 
 @cache
 def scenes() -> list[Scene]:
-    content = files(__package__).joinpath("scenes.toml").read_bytes()
-    return msgspec.toml.decode(content, type=dict[str, list[Scene]])["scenes"]
+    return msgspec.toml.decode(_content("scenes.toml"), type=dict[str, list[Scene]])["scenes"]
+
+
+def held_out_scenes() -> dict[int, Scene]:
+    """By pull request number. The other scenes repeat, and an export holds out no diff that it trains on."""
+    return msgspec.toml.decode(_content("held_out.toml"), type=dict[int, Scene])
+
+
+def _content(name: str) -> bytes:
+    return files(__package__).joinpath(name).read_bytes()
 
 
 def patch(path: str, before: str, after: str) -> str:

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from daydream_assets.demo.other_reviewers import review_by_others
+from daydream_assets.demo.other_reviewers import review_by_others, review_held_out
 from daydream_assets.demo.review import MAINTAINER, SampleReview
 from daydream_assets.demo.world import World
 
@@ -64,4 +64,5 @@ def demo_world(world: World) -> None:
     for slug in ("acme/editor", "acme/grafana"):
         answered(world.review(slug), True, True).merge()
     review_by_others(world, ["acme/shop", "acme/warehouse"], pulls=18, seed=1)
+    review_held_out(world)
     world.save()

@@ -33,9 +33,9 @@ class World:
         self._unarchived.append(self._change(slug, scene, **details))
         return self._unarchived[-1]
 
-    def pull_request(self, slug: str = "acme/shop", scene: Scene | None = None) -> SampleReview:
+    def pull_request(self, slug: str = "acme/shop", scene: Scene | None = None, **details: Any) -> SampleReview:
         """One that no archived run reviewed, to be mined."""
-        return self._change(slug, scene).open_pull()
+        return self._change(slug, scene, **details).open_pull()
 
     def _change(self, slug: str, scene: Scene | None, **details: Any) -> SampleReview:
         repository = self.repository(slug)
