@@ -8,8 +8,8 @@ from daydreamd.cli.sources import announce
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.terminal import dollars, progress_bars, say, show
 from daydreamd.core import night
-from daydreamd.core.answers.replies import total_price
 from daydreamd.core.answers.stage import choose_models, estimate
+from daydreamd.core.calls import total_price
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.morning.page import CANNED, scouting_faults, summary
 from daydreamd.core.options import Dream

@@ -23,10 +23,10 @@ from daydreamd.common.storage import home
 from daydreamd.common.threads import concurrently
 from daydreamd.core.answers.critic import verdict_lines
 from daydreamd.core.answers.duplicates import mark_duplicates, stated
-from daydreamd.core.answers.history import sendable_verdicts, shareable, standing
-from daydreamd.core.answers.replies import Calls, widespread_failure
 from daydreamd.core.answers.stage import Models, ask, choose_models
+from daydreamd.core.calls import Calls, widespread_failure
 from daydreamd.core.ingest.documents import Corpus, Doc
+from daydreamd.core.morning.closed_pairs import closed_pairs
 from daydreamd.core.morning.delivery import deliver, morning_of
 from daydreamd.core.morning.kept_notes import write_notes
 from daydreamd.core.morning.markup import escaped
@@ -39,8 +39,8 @@ from daydreamd.core.pairing.planning import GIST_SHARE, SCOUTING_SHARE, Forecast
 from daydreamd.core.pairing.scout.gists import Gists
 from daydreamd.core.pairing.scout.memory import ScoutMemory
 from daydreamd.core.records import Marks, Outcome, Source, Unit
-from daydreamd.core.state.closed_pairs import closed_pairs
 from daydreamd.core.state.dreams import RecordedDream
+from daydreamd.core.state.history import sendable_verdicts, shareable, standing
 from daydreamd.core.state.kept import without_a_note
 from daydreamd.core.state.ledger import Ledger
 from daydreamd.core.state.marks import replace_ticks

@@ -108,3 +108,10 @@ class Marks(NamedTuple):
 
     ticks: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
+
+
+class Verdict(NamedTuple):
+    """The boxes that the owner ticked on an earlier dream, as the critic and the scout are told them."""
+
+    ticks: tuple[str, ...]
+    connection: str

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from daydreamd.common import prompts
-from daydreamd.core.answers.replies import Calls
+from daydreamd.core.calls import Calls
 from daydreamd.core.records import Usage
 from daydreamd.eval.gold import Bridge
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from daydreamd.backends import Provider
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.core.answers.generator import generator_prompt
-from daydreamd.core.answers.replies import price, total_price
+from daydreamd.core.calls import price, total_price
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.pairing.cards import card_prompts, card_vectors, in_content_order, sentence_cards
 from daydreamd.core.records import Question, Unit

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from daydreamd.backends import Provider
 from daydreamd.common.storage import digest
-from daydreamd.core.answers.replies import Calls, total_price
+from daydreamd.core.calls import Calls, total_price
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.options import Dream
 from daydreamd.core.pairing.choice import choose

@@ -10,7 +10,7 @@ from daydreamd.backends import Budget, Caller, load_backend
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress
 from daydreamd.common.threads import Item, Result, concurrently
-from daydreamd.core.answers.replies import Calls
+from daydreamd.core.calls import Calls
 from daydreamd.core.state.run import Row, RunFolder
 from daydreamd.experiments.setup import Setup
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from daydreamd.common import prompts
-from daydreamd.core.records import Answer, Unit
-from daydreamd.core.state.ledger import Verdict
+from daydreamd.core.records import Answer, Unit, Verdict
 
 UNJUDGED = "critic_unsure"
 _FAULTS = ("restates_claim", "obvious", "unsupported", "generic", "not_checkable", "already_known", "unwanted")

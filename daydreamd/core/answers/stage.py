@@ -8,10 +8,9 @@ from daydreamd.common.errors import DaydreamError
 from daydreamd.core.answers.critic import VERDICT_SCHEMA, critic_prompt, read_verdict
 from daydreamd.core.answers.generator import ANSWER_SCHEMA, generator_prompt, read_answer
 from daydreamd.core.answers.quotes import with_quotes_in_place
-from daydreamd.core.answers.replies import Calls, price
+from daydreamd.core.calls import Calls, price
 from daydreamd.core.options import Options
-from daydreamd.core.records import Outcome, Unit
-from daydreamd.core.state.ledger import Verdict
+from daydreamd.core.records import Outcome, Unit, Verdict
 
 
 class Models(NamedTuple):

@@ -6,10 +6,10 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from daydreamd.common.storage import write_text
-from daydreamd.core.answers.history import standing
 from daydreamd.core.morning.page import Morning
 from daydreamd.core.morning.ticks import marks_in, review_before_replacing
 from daydreamd.core.state.dreams import RecordedDream
+from daydreamd.core.state.history import standing
 from daydreamd.core.state.ledger import Ledger, has_later_morning
 from daydreamd.core.state.marks import record_written, recorded_marks
 from daydreamd.core.state.run import RunFolder

@@ -7,11 +7,11 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from daydreamd.core.answers.history import standing
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.morning.markup import escaped, link
 from daydreamd.core.morning.passages import argument, evidence, pair_title, sources
 from daydreamd.core.state.dreams import RecordedDream
+from daydreamd.core.state.history import standing
 from daydreamd.core.state.kept import first_writing
 
 # What some file system refuses, or what breaks a link in Obsidian.

@@ -11,7 +11,7 @@ from sklearn.decomposition import TruncatedSVD
 from daydreamd.common import prompts
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.common.storage import digest
-from daydreamd.core.answers.replies import Calls
+from daydreamd.core.calls import Calls
 from daydreamd.core.ingest.documents import Corpus, Doc
 from daydreamd.core.pairing.embedding import Embedder, Vectors, embed_cached, unit_rows
 from daydreamd.core.pairing.passages import passages

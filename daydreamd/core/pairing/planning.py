@@ -9,7 +9,7 @@ from typing import NamedTuple
 from daydreamd.backends import Provider, Request
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.common.terminal import dollars
-from daydreamd.core.answers.replies import Calls, total_price
+from daydreamd.core.calls import Calls, total_price
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.options import Dream
 from daydreamd.core.pairing.aim import Aim, aim_of

@@ -18,11 +18,6 @@ EVERY_MODEL = ""
 _CANNED = "-fake"
 
 
-class Verdict(NamedTuple):
-    ticks: tuple[str, ...]
-    connection: str
-
-
 class RecordedNight(NamedTuple):
     run: str
     date: str

@@ -18,7 +18,7 @@ from daydreamd.common.progress import Progress
 from daydreamd.common.redaction import redact_note
 from daydreamd.common.storage import database, digest, home
 from daydreamd.common.threads import concurrently
-from daydreamd.core.answers.replies import Calls
+from daydreamd.core.calls import Calls
 from daydreamd.core.ingest.documents import Doc
 from daydreamd.core.pairing.aim import Aim
 from daydreamd.core.pairing.choice import GAP, MAX_CHARACTERS

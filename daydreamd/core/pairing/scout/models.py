@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from daydreamd.backends import Provider
 from daydreamd.common import prompts
 from daydreamd.common.config_files import Model
-from daydreamd.core.answers.replies import Reply
+from daydreamd.core.calls import Reply
 
 ASSUMED_CONTEXT_TOKENS = 48_000
 _INSTRUCTION_TOKENS = 900

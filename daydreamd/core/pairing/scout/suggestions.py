@@ -11,7 +11,7 @@ from daydreamd.backends.base import tokens_in
 from daydreamd.common.progress import Progress
 from daydreamd.common.storage import digest
 from daydreamd.common.threads import concurrently
-from daydreamd.core.answers.replies import Calls
+from daydreamd.core.calls import Calls
 from daydreamd.core.ingest.documents import Corpus, Doc
 from daydreamd.core.pairing.aim import Aim
 from daydreamd.core.pairing.pairs import Asked, Pair, distinct, linked, partners

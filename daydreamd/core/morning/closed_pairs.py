@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from daydreamd.backends.faults import blames_prompt
 from daydreamd.common.storage import digest
-from daydreamd.core.answers.replies import widespread_failure
+from daydreamd.core.calls import widespread_failure
 from daydreamd.core.morning.page import Morning
 from daydreamd.core.state.ledger import EVERY_MODEL, Ledger
 from daydreamd.core.state.reopening import rejected_once_by

@@ -7,9 +7,8 @@ from daydreamd.core.answers.generator import titled
 from daydreamd.core.answers.quotes import quotes_hold
 from daydreamd.core.ingest.documents import Corpus, Doc
 from daydreamd.core.ingest.formats.markdown import parse_note
-from daydreamd.core.records import Marks, Unit
+from daydreamd.core.records import Marks, Unit, Verdict
 from daydreamd.core.state.dreams import Finding, RecordedDream
-from daydreamd.core.state.ledger import Verdict
 from daydreamd.core.state.snapshot import source_of
 
 
