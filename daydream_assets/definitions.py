@@ -6,7 +6,8 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", dg.BetaWarning)  # of backfill policies, on every command
     from daydream_assets.defs import dreams
     from daydream_assets.defs.deployment import sites
-    from daydream_assets.defs.reviews import automation, checks, corpus, evaluation, exports, mining, sensor, sessions
+    from daydream_assets.defs.reviews import automation, sensor
+    from daydream_assets.defs.reviews.assets import checks, corpus, evaluation, exports, mining, sessions
     from daydream_assets.defs.reviews.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
 
 

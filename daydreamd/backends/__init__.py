@@ -22,12 +22,12 @@ __all__ = [
 ]
 
 BACKENDS = {
-    "anthropic": "daydreamd.backends.anthropic:Anthropic",
-    "claude-cli": "daydreamd.backends.claude_cli:ClaudeCli",
-    "fake": "daydreamd.backends.fake:Fake",
-    "ollama": "daydreamd.backends.ollama:Ollama",
-    "openai": "daydreamd.backends.openai:OpenAI",
-    "openrouter": "daydreamd.backends.openrouter:OpenRouter",
+    "anthropic": "daydreamd.backends.providers.anthropic:Anthropic",
+    "claude-cli": "daydreamd.backends.providers.claude_cli:ClaudeCli",
+    "fake": "daydreamd.backends.providers.fake:Fake",
+    "ollama": "daydreamd.backends.providers.ollama:Ollama",
+    "openai": "daydreamd.backends.providers.openai:OpenAI",
+    "openrouter": "daydreamd.backends.providers.openrouter:OpenRouter",
 }
 
 

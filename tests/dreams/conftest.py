@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from daydreamd.backends.base import KEY_VARIABLES
-from daydreamd.backends.fake import Fake
+from daydreamd.backends.providers.fake import Fake
 from daydreamd.cli import main
 from tests.dreams.vaults import Writer, write
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from daydreamd.backends import BackendError, Budget, BudgetSpent, Caller, CutOff, Fatal, Transient, load_backend
-from daydreamd.backends.ollama import Ollama
+from daydreamd.backends.providers.ollama import Ollama
 from tests.dreams.conftest import KEY, chat
 
 

@@ -100,6 +100,6 @@ def test_the_command_starts_without_the_heavy_libraries():
 
 
 def test_a_backend_whose_extra_is_missing_gives_the_install_command(cli, vault, monkeypatch):
-    monkeypatch.delitem(sys.modules, "daydreamd.backends.anthropic", raising=False)
+    monkeypatch.delitem(sys.modules, "daydreamd.backends.providers.anthropic", raising=False)
     monkeypatch.setitem(sys.modules, "anthropic", None)
     assert "uv sync --extra anthropic" in cli("dream", vault, "--backend", "anthropic").err

@@ -6,9 +6,9 @@ from typing import Any
 import dagster as dg
 
 from daydream_assets.defs.deployment.sites import at_site
-from daydream_assets.defs.reviews.corpus import corpus, lineage
-from daydream_assets.defs.reviews.mining import mined
-from daydream_assets.defs.reviews.sessions import annotation, harvest, label, sync, training_record
+from daydream_assets.defs.reviews.assets.corpus import corpus, lineage
+from daydream_assets.defs.reviews.assets.mining import mined
+from daydream_assets.defs.reviews.assets.sessions import annotation, harvest, label, sync, training_record
 from daydream_assets.defs.settings import load_settings
 
 STAGES = [harvest, annotation, label, training_record]

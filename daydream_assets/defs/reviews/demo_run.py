@@ -7,9 +7,9 @@ from daydream_assets.corpus.lineage import Lineage
 from daydream_assets.definitions import defs
 from daydream_assets.defs.deployment.instance import register_sessions
 from daydream_assets.defs.internals import RANGE_END, RANGE_START
-from daydream_assets.defs.reviews.corpus import last_build
-from daydream_assets.defs.reviews.mining import mined
-from daydream_assets.defs.reviews.sessions import GROUP
+from daydream_assets.defs.reviews.assets.corpus import last_build
+from daydream_assets.defs.reviews.assets.mining import mined
+from daydream_assets.defs.reviews.assets.sessions import GROUP
 
 
 def materialize_everything(instance: dg.DagsterInstance, archive: Archive) -> Lineage | None:

@@ -120,7 +120,7 @@ def test_thinking_in_the_reply_is_no_part_of_the_answer(server, content, text):
 )
 def test_the_real_destination_is_named(monkeypatch, tmp_path, backend, variable, value, named):
     (tmp_path / "settings.json").write_text('{"env": {"CLAUDE_CODE_USE_FOUNDRY": "1"}}')
-    monkeypatch.setattr("daydreamd.backends.claude_route._MANAGED_FOLDERS", ())
+    monkeypatch.setattr("daydreamd.backends.providers.claude_route._MANAGED_FOLDERS", ())
     monkeypatch.setattr("os.environ", {"CLAUDE_CONFIG_DIR": "elsewhere", variable: value})
     destination = load_backend(backend).destination
     assert (named in destination, KEY in destination) == (True, False)

@@ -10,9 +10,9 @@ from daydream_assets.corpus.lineage import Lineage
 from daydream_assets.corpus.output import Output, changed_files
 from daydream_assets.defs.deployment.sites import at_site
 from daydream_assets.defs.reviews import metadata
+from daydream_assets.defs.reviews.assets.sessions import corpus_asset, sync, training_record
 from daydream_assets.defs.reviews.launch import prefilled, step_options
 from daydream_assets.defs.reviews.resources import ArchiveResource
-from daydream_assets.defs.reviews.sessions import corpus_asset, sync, training_record
 from daydream_assets.defs.settings import load_settings
 from daydream_assets.errors import by_cause
 

@@ -6,9 +6,9 @@ from textwrap import indent
 import dagster as dg
 
 from daydream_assets.defs.deployment.sites import at_site
-from daydream_assets.defs.reviews.exports import export
+from daydream_assets.defs.reviews.assets.exports import export
+from daydream_assets.defs.reviews.assets.sessions import corpus_asset
 from daydream_assets.defs.reviews.launch import prefilled, step_options
-from daydream_assets.defs.reviews.sessions import corpus_asset
 from daydream_assets.defs.settings import load_settings
 from daydream_assets.options import NO_JUDGE, absolute
 

@@ -1,9 +1,11 @@
+"""Checks on the written corpus, and on the sessions that ended in an error."""
+
 from collections.abc import Mapping
 
 import dagster as dg
 
 from daydream_assets.corpus import audit
-from daydream_assets.defs.reviews.corpus import corpus, corpus_metadata, last_build
+from daydream_assets.defs.reviews.assets.corpus import corpus, corpus_metadata, last_build
 from daydream_assets.defs.reviews.resources import ArchiveResource
 from daydream_assets.errors import by_cause
 from daydream_assets.harvest.store import session_errors

@@ -11,9 +11,9 @@ from daydream_assets.archive import Archive
 from daydream_assets.corpus.scorecard.stage import scorecard_of_mined
 from daydream_assets.defs.deployment.sites import session_partitions_name
 from daydream_assets.defs.reviews import metadata
+from daydream_assets.defs.reviews.assets.sessions import corpus_asset, report_judge, through_every_stage
 from daydream_assets.defs.reviews.launch import prefilled, step_options
 from daydream_assets.defs.reviews.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
-from daydream_assets.defs.reviews.sessions import corpus_asset, report_judge, through_every_stage
 from daydream_assets.defs.settings import load_settings
 from daydream_assets.errors import by_cause
 from daydream_assets.harvest.rounds import Harvested

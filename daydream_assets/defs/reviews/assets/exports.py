@@ -5,10 +5,10 @@ import dagster as dg
 from daydream_assets.corpus.export import stage as export_stage
 from daydream_assets.corpus.report import stage as report_stage
 from daydream_assets.defs.reviews import metadata
+from daydream_assets.defs.reviews.assets.mining import mined
+from daydream_assets.defs.reviews.assets.sessions import corpus_asset, sync, training_record
 from daydream_assets.defs.reviews.launch import prefilled, step_options
-from daydream_assets.defs.reviews.mining import mined
 from daydream_assets.defs.reviews.resources import ArchiveResource
-from daydream_assets.defs.reviews.sessions import corpus_asset, sync, training_record
 from daydream_assets.defs.settings import load_settings
 
 

@@ -7,9 +7,9 @@ import tempfile
 from typing import Any
 
 from daydreamd.backends.base import BackendError, Completion, CutOff, Fatal, Request, Transient
-from daydreamd.backends.claude_route import inherited, route
 from daydreamd.backends.faults import error_for
 from daydreamd.backends.prices import listed_context, typical_price
+from daydreamd.backends.providers.claude_route import inherited, route
 from daydreamd.backends.structured import StructuredProvider
 
 # Notes are untrusted: no tools, servers or commands. Memory is off, or it would leak notes into every prompt.

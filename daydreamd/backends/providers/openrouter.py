@@ -3,7 +3,7 @@
 from typing import Any
 
 from daydreamd.backends.base import Request, without_credentials
-from daydreamd.backends.openai import OpenAI
+from daydreamd.backends.providers.openai import OpenAI
 
 
 class OpenRouter(OpenAI):

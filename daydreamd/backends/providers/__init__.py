@@ -1,0 +1,1 @@
+"""One file for each model provider. `load_backend` imports only the one that is asked for."""
