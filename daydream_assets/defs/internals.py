@@ -1,6 +1,6 @@
 """Everything that leans on names outside Dagster's public API.
 
-pyproject.toml bounds Dagster's version for the sake of this file, and the tests in tests/corpus/defs guard it.
+pyproject.toml bounds Dagster's version for the sake of this file, and tests/daydream_assets/defs guards it.
 """
 
 import os

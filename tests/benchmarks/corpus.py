@@ -13,8 +13,8 @@ from daydream_assets.demo.repository import MAIN
 from daydream_assets.demo.stories import answered, populate
 from daydream_assets.demo.world import START
 from tests.benchmarks.measure import measure, row, yardstick
-from tests.corpus.team import HARVEST, Team, environment
-from tests.standin.server import GitHub
+from tests.support.github.server import GitHub
+from tests.support.team import HARVEST, Team, environment
 
 STEPS = 80  # about 100 kB a trajectory, as real ones have
 STAGES = ("harvest", "annotation", "label", "training_record")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from daydream_assets.times import now
 from tests.benchmarks.measure import measure, row
-from tests.dreams.vaults import Writer, write
+from tests.support.vaults import Writer, write
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 SENTENCES = 14

@@ -11,9 +11,10 @@ import yaml
 
 from daydream_assets.defs.deployment.sites import TEAM_MODULES
 from daydream_assets.defs.internals import SUBSET_EVENTS
-from tests.corpus.team import ROOT, TOKEN
-from tests.standin.server import GitHub
-from tests.team.processes import environment, free_port, graphql, require, running, wait_for, wait_for_port
+from tests.support.checkout import ROOT
+from tests.support.github.server import GitHub
+from tests.support.processes import environment, free_port, graphql, require, running, wait_for, wait_for_port
+from tests.support.team import TOKEN
 from tests.team.servers import postgres, redis
 
 INSTANCE, SETTINGS, _ = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/team.md").read_text(), re.DOTALL)

@@ -8,7 +8,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.team.processes import free_port, require, running, wait_for, wait_for_port
+from tests.support.processes import free_port, require, running, wait_for, wait_for_port
 
 PASSWORD = "password-of-the-test-servers"
 

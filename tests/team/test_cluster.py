@@ -13,9 +13,9 @@ import pytest
 
 from daydream_assets.defs.internals import RANGE_END, RANGE_START
 from daydream_assets.demo.stories import populate
-from tests.corpus.team import TOKEN
+from tests.support.processes import wait_for
+from tests.support.team import TOKEN
 from tests.team.cluster import Cluster
-from tests.team.processes import wait_for
 from tests.team.servers import PASSWORD, postgres_program
 
 SLUGS = {"east": ["acme/shop"], "west": ["acme/shop", "acme/warehouse"]}  # so some session ids are in both

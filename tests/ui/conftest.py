@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.team.processes import PATIENCE_SECONDS, free_port, require, running, wait_for_port
+from tests.support.processes import PATIENCE_SECONDS, free_port, require, running, wait_for_port
 from tests.ui.demo import Demo
 
 LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-background-networking"]

@@ -8,8 +8,8 @@ import pytest
 
 from daydream_assets.demo.stories import answered, demo_world
 from daydream_assets.demo.world import World
-from tests.corpus.team import read_jsonl
-from tests.team.processes import environment, wait_for
+from tests.support.processes import environment, wait_for
+from tests.support.team import read_jsonl
 
 
 class Demo:

@@ -9,8 +9,8 @@ import yaml
 from playwright.sync_api import expect
 
 from daydream_assets.cli.ui import start_page
-from tests.corpus.team import read_jsonl
-from tests.team.processes import wait_for
+from tests.support.processes import wait_for
+from tests.support.team import read_jsonl
 
 LOCATION = "/locations/daydream_assets.definitions"
 

@@ -2,8 +2,8 @@
 
 import subprocess
 
-from tests.corpus.team import ROOT
-from tests.team.processes import free_port, graphql, running, wait_for_port
+from tests.support.checkout import ROOT
+from tests.support.processes import free_port, graphql, running, wait_for_port
 
 DAY = 24 * 3600
 
