@@ -3,13 +3,21 @@ from collections.abc import Iterator, Mapping
 
 from daydreamd.common.errors import DaydreamError
 
-__all__ = ["DamagedRun", "DaydreamError", "by_cause"]
+__all__ = ["DamagedRun", "DaydreamError", "LaterFormat", "by_cause", "from_a_later_release"]
 
 MOST_CAUSES, MOST_SESSIONS = 20, 3
 
 
 class DamagedRun(DaydreamError):
     """One run cannot be read. The others go on."""
+
+
+class LaterFormat(DamagedRun):
+    """A later release wrote the session. Unlike a damaged one, it must not be written again."""
+
+
+def from_a_later_release(found: int, known: int) -> str:
+    return f"is from a later release: it has format {found}, and this one reads format {known}. Upgrade to use it"
 
 
 def by_cause(failures: Mapping[str, str]) -> Iterator[str]:

@@ -35,6 +35,7 @@ class Archive:
         self._index = Index(self.root)
         self._labels = Labels(self.root, self._index)
         self._runs = self.root / "runs"
+        self._labels.refuse_later_format()  # before any file of the archive is written
         if create:
             self._labels.create()
         has_files = self._index.path.is_file() or self._labels.path.is_file() or self._runs.is_dir()
@@ -57,8 +58,7 @@ class Archive:
         return session_id not in self._folders and os.path.isdir(self._mined_path(session_id))  # noqa: PTH112
 
     def mined(self, session_id: str) -> MinedReview:
-        columns = self._mined_folder(session_id).manifest() | {"session_id": session_id}
-        return MinedReview.from_columns(columns.items())
+        return mined.read_mined(self._mined_folder(session_id), session_id)
 
     def add_mined(self, review: MinedReview, diff: bytes, changed_files: Sequence[str]) -> None:
         mined.write_mined(self.root, review, diff, changed_files)

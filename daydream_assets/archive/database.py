@@ -25,6 +25,9 @@ class Database:
             table: {row[1] for row in db.execute(f"PRAGMA table_info({table})")} for table in (RUNS, OBSERVATIONS)
         }
 
+    def format_version(self) -> int:
+        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+
     def runs(self, wanted: Sequence[str], sessions: Sessions = None) -> dict[str, dict[str, Any]]:
         return {str(row["session_id"]): row for row in self._rows(RUNS, wanted, sessions)}
 

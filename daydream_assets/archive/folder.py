@@ -48,6 +48,9 @@ class RunFolder:
     def manifest(self) -> dict[str, Any]:
         return self._json(MANIFEST, formats.Manifest).columns()
 
+    def mined_version(self) -> int | None:
+        return self._json(MANIFEST, formats.MinedVersion).mined_version
+
     def trajectory(self, kind: type[T], name: str = TRAJECTORY) -> T:
         return self._json(name, kind, MAX_TRAJECTORY_MB)
 

@@ -13,7 +13,11 @@ Section = dict[str, Any] | None
 Content = str | list[dict[str, Any]] | None
 
 
-class Manifest(Struct):
+class MinedVersion(Struct):
+    mined_version: int | None = None
+
+
+class Manifest(MinedVersion):
     archived_at: str | None = None
     status: str | None = None
     archive_status: str | None = None
@@ -35,7 +39,7 @@ class Manifest(Struct):
             self.git,
             {"run_flow": run.get("flow"), "pr_number": pull.get("number"), "pr_repo": pull.get("repo")},
             {name: getattr(self, name) for name in ("archived_at", "status", "archive_status", "pipeline_status")},
-            {"phase_states": self.phase_states},
+            {"phase_states": self.phase_states, "mined_version": self.mined_version},
         ]
         return {name: value for part in sections if part for name, value in part.items() if value not in NO_VALUE}
 

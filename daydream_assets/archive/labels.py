@@ -14,11 +14,12 @@ from msgspec.structs import replace
 from daydream_assets.archive.database import Columns, Database, Sessions, create, reading, writing
 from daydream_assets.archive.index import ROWS_A_TRANSACTION, Index
 from daydream_assets.archive.rows import NO_VALUE, Observation
-from daydream_assets.errors import DaydreamError
+from daydream_assets.errors import DaydreamError, from_a_later_release
 from daydream_assets.times import now, parse_time
 from daydreamd.common.batches import batched
 
 FILE = "daydream-assets.db"
+FORMAT_VERSION = 1  # of the tables in labels.sql
 LINK_COLUMNS = ("session_id", "pr_repo", "pr_number", "base_sha")
 
 
@@ -35,9 +36,15 @@ class Labels:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self.path.with_name(f".{FILE}.lock")):
                 if not self.path.exists():
-                    create(self.path, files(__package__).joinpath("labels.sql").read_text(encoding="utf-8"))
+                    tables = files(__package__).joinpath("labels.sql").read_text(encoding="utf-8")
+                    create(self.path, f"{tables} PRAGMA user_version = {FORMAT_VERSION};")
         except OSError as error:
             raise DaydreamError(f"Cannot create {self.path}: {error.strerror}") from error
+
+    def refuse_later_format(self) -> None:
+        with reading(self.path) as ours:
+            if (version := ours.format_version()) > FORMAT_VERSION:
+                raise DaydreamError(f"{self.path} {from_a_later_release(version, FORMAT_VERSION)}.")
 
     def observations(self, sessions: Sessions = None) -> Iterator[Observation]:
         with self._index.reading() as theirs, reading(self.path) as ours:

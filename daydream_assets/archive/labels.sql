@@ -16,5 +16,3 @@ insert into sqlite_sequence values ('label_observations', strftime('%s', 'now') 
 
 -- What a run's own files may not say.
 create table runs (session_id text primary key, pr_repo text, pr_number integer, base_sha text);
-
-pragma user_version = 1;

@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from daydream_assets.archive.folder import DIFF, MANIFEST
+from daydream_assets.archive.folder import DIFF, MANIFEST, RunFolder, Unparsable
 from daydream_assets.archive.rows import MinedReview
-from daydream_assets.errors import DaydreamError
+from daydream_assets.errors import DaydreamError, LaterFormat, from_a_later_release
 
 FOLDER = "mined"
 FORMAT_VERSION = 1
@@ -17,6 +17,16 @@ FORMAT_VERSION = 1
 def mined_ids(root: Path) -> set[str]:
     folder = root / FOLDER
     return {name for name in os.listdir(folder) if not name.startswith(".")} if folder.is_dir() else set()  # noqa: PTH208
+
+
+def read_mined(folder: RunFolder, session_id: str) -> MinedReview:
+    try:
+        columns = folder.manifest()
+    except Unparsable:  # a later format may have another shape
+        _refuse_later_format(folder.mined_version())
+        raise
+    _refuse_later_format(columns.get("mined_version"))
+    return MinedReview.from_columns((columns | {"session_id": session_id}).items())
 
 
 def write_mined(root: Path, review: MinedReview, diff: bytes, changed_files: Sequence[str]) -> None:
@@ -31,6 +41,11 @@ def write_mined(root: Path, review: MinedReview, diff: bytes, changed_files: Seq
         draft.rename(folder)
     except OSError as error:
         raise DaydreamError(f"Cannot write {folder}: {error.strerror}") from error
+
+
+def _refuse_later_format(version: int | None) -> None:
+    if version and version > FORMAT_VERSION:
+        raise LaterFormat(f"it {from_a_later_release(version, FORMAT_VERSION)}")
 
 
 def _manifest(review: MinedReview, changed_files: Sequence[str]) -> dict[str, object]:

@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from daydream_assets.archive import Archive
-from daydream_assets.errors import DamagedRun
+from daydream_assets.errors import DamagedRun, LaterFormat
 from daydream_assets.harvest.evidence import CouldNotLook, PullKey
 from daydream_assets.harvest.git.diffs import DiffRequest, reviewed_diffs
 from daydream_assets.harvest.git.history import History
@@ -36,8 +36,8 @@ def _is_kept(archive: Archive, session_id: str) -> bool:
     """A commit's diff never changes, so a folder that can be read and has one is left as it is."""
     try:
         return archive.is_mined(session_id) and archive.mined(session_id).diff_extent != "none"
-    except DamagedRun:
-        return False
+    except DamagedRun as error:
+        return isinstance(error, LaterFormat)
 
 
 def _write(archive: Archive, sessions: Collection[Session], history: History) -> Counter[str]:

@@ -141,6 +141,21 @@ def test_a_dry_harvest_and_a_build_add_no_file_to_the_archive(team, pair):
     assert set(team.archive.iterdir()) == before
 
 
+@pytest.mark.parametrize("command", ["harvest", "mine acme/shop", "label {} --outcome rejected", "build", "explain {}"])
+def test_a_later_releases_file_is_refused_and_nothing_is_written(team, world, pair, command):
+    def files():
+        return {path: path.read_bytes() for path in team.archive.rglob("*") if path.is_file()}
+
+    team.harvest()
+    answered(world.review(), True).merge()
+    team.github.publish()
+    assert team.our_sql("PRAGMA user_version") == [{"user_version": 1}]
+    team.our_sql("PRAGMA user_version = 2")
+    before, result = files(), team.run("corpus", *command.format(pair[0].session_id).split())
+    assert (result.status, f"{OUR_FILE} is from a later release: it has format 2" in result.err) == (1, True)
+    assert files() == before
+
+
 def test_an_archive_can_be_started_where_there_is_none(tmp_path):
     options = ArchiveOptions(archive_dir=str(tmp_path / "new/archive"))
     Archive(options, create=True)

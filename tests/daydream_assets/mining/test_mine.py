@@ -1,5 +1,6 @@
 """Mining pull requests that no archived run reviewed."""
 
+import json
 import shutil
 from datetime import timedelta
 
@@ -221,3 +222,20 @@ def test_a_mined_session_can_be_explained_and_labelled(miner, team, world):
     assert team.run("corpus", "label", session[:8], "--outcome", "rejected").status == 0
     shown = team.run("corpus", "explain", session[:8]).out
     assert all(words in shown for words in ("rejected, decided by person", "coderabbit", SAID))
+
+
+@pytest.mark.parametrize("changes", [{}, {"run": ["another shape"]}])
+def test_a_later_releases_session_is_left_alone_and_costs_only_itself(miner, team, world, changes):
+    pull = by_bot(by_bot(world.pull_request()), "cursor").merge()
+    miner.mine()
+    later, other = sorted(team.archive.glob("mined/*/manifest.json"))
+    later.write_text(text := json.dumps(json.loads(later.read_text()) | {"mined_version": 2} | changes))
+    key, before = later.parent.name, miner.sessions()
+    pull.reply(0, YES).reply(1, YES)
+    assert "is from a later release: it has format 2" in miner.run("acme/shop", "--refresh").err
+    assert (later.read_text(), miner.sessions()[key]) == (text, before[key])
+    assert miner.sessions()[other.parent.name].label == "accepted"
+    for command in (["label", key, "--outcome", "rejected"], ["export"]):
+        assert "is from a later release" in team.run("corpus", *command).err, command
+    exported = "".join(path.read_text() for path in team.root.glob("data/export/findings/*.jsonl"))
+    assert (key in exported, other.parent.name in exported) == (False, True)
