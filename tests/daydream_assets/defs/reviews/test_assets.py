@@ -268,6 +268,15 @@ def test_the_demo_needs_no_network_and_keeps_labels_when_run_again(team, github)
     assert corpus.with_name("lineage.json").exists()
 
 
+def test_the_demos_export_has_held_out_rows_to_evaluate(team):
+    team.run("demo")
+    export = team.root / "data/demo/corpus/export"
+    rows = read_jsonl(export / "prompt/test.jsonl")
+    assert [(len(row["accepted_findings"]), len(row["rejected_findings"])) for row in rows] == [(1, 1)] * 3
+    assert team.run("corpus", "evaluate", export, "--backend", "fake", "--json").json["scored"] == 3
+    assert len(read_jsonl(export / "sft/validation.jsonl")) == 1
+
+
 def test_the_demo_leaves_a_folder_that_is_not_its_own_alone(team, truth):
     result = team.run("demo", "--dir", ".")
     assert (result.status, "is not the demo's" in result.err, len(team.sql("SELECT * FROM runs"))) == (1, True, 12)
