@@ -1,6 +1,7 @@
 """Where the archive, GitHub and the clones are. Each option serves the command line and the Launchpad."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -68,3 +69,10 @@ class JudgeOptions(Options):
 
 def absolute(path: str) -> Path:
     return Path(path).expanduser().resolve()
+
+
+def among(words: list[str], known: Sequence[str]) -> list[str]:
+    """The words in lower case, if each is a known one."""
+    if unknown := [word for word in words if word.lower() not in known]:
+        raise ValueError(f"{unknown[0]!r} is not one of {', '.join(known)}")
+    return [word.lower() for word in words]

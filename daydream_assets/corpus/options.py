@@ -1,6 +1,5 @@
 """The options of a build. Each serves the command line, the Launchpad and the settings file."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from pathlib import PurePath
 from typing import Any, Self
@@ -11,12 +10,15 @@ from daydream_assets.annotation.values import EVIDENCE
 from daydream_assets.corpus.export.rows import ROWS
 from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.mining.options import ClosedSince
-from daydream_assets.options import Options
+from daydream_assets.options import Options, among
 from daydream_assets.slugs import checked_slug
 from daydream_assets.times import parse_time
 
 FORMATS = tuple(ROWS)
 GROUPINGS = ("severity", "repository", "month")
+STRATA = ("stack",)
+SPLITS = ("train", "validation", "test")
+SPLIT_RULES = ("pull_request", "repository", "time")
 SCHEMA_FILE, LINEAGE_FILE = "schema.json", "lineage.json"
 
 
@@ -65,7 +67,7 @@ class Filters(Scope):
     @field_validator("label")
     @classmethod
     def _known_labels(cls, labels: list[str]) -> list[str]:
-        return _among(labels, list(PersonsOutcome))
+        return among(labels, list(PersonsOutcome))
 
     @model_validator(mode="after")
     def _one_way_to_choose_labels(self) -> Self:
@@ -106,7 +108,7 @@ class BuildOptions(Filters):
     @field_validator("stratify_by")
     @classmethod
     def _known_stratum(cls, stratum: str | None) -> str | None:
-        return stratum if stratum is None else _among([stratum], ["stack"])[0]
+        return stratum if stratum is None else among([stratum], STRATA)[0]
 
     @field_validator("out")
     @classmethod
@@ -143,17 +145,17 @@ class ExportOptions(Filters):
     @field_validator("format")
     @classmethod
     def _known_formats(cls, formats: list[str]) -> list[str]:
-        return _among(formats, FORMATS)
+        return among(formats, FORMATS)
 
     @field_validator("evidence")
     @classmethod
     def _known_evidence(cls, kinds: list[str]) -> list[str]:
-        return _among([kind.replace("-", "_") for kind in kinds], list(EVIDENCE))
+        return among([kind.replace("-", "_") for kind in kinds], list(EVIDENCE))
 
     @field_validator("split_by")
     @classmethod
     def _known_split(cls, split_by: str) -> str:
-        return _among([split_by.replace("-", "_")], ("pull_request", "repository", "time"))[0]
+        return among([split_by.replace("-", "_")], SPLIT_RULES)[0]
 
     @model_validator(mode="after")
     def _cut_offs_go_with_time(self) -> Self:
@@ -186,10 +188,4 @@ class ScorecardOptions(ClosedSince, Scope):
     @field_validator("by")
     @classmethod
     def _known_grouping(cls, by: str | None) -> str | None:
-        return by if by is None else _among(["repository" if by == "repo" else by], GROUPINGS)[0]
-
-
-def _among(words: list[str], known: Sequence[str]) -> list[str]:
-    if unknown := [word for word in words if word.lower() not in known]:
-        raise ValueError(f"{unknown[0]!r} is not one of {', '.join(known)}")
-    return [word.lower() for word in words]
+        return by if by is None else among(["repository" if by == "repo" else by], GROUPINGS)[0]

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from daydream_assets.corpus.export.rows import Message, Remark
-from daydream_assets.corpus.export.splits import SPLITS
-from daydream_assets.corpus.options import LINEAGE_FILE
+from daydream_assets.corpus.options import LINEAGE_FILE, SPLITS
 from daydream_assets.errors import DaydreamError
 from daydream_assets.evaluation.reward import answer_text
 from daydreamd.common.files import sha256_of

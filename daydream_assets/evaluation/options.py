@@ -4,7 +4,8 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from daydream_assets.options import Options, backend_or_none
+from daydream_assets.corpus.options import SPLITS
+from daydream_assets.options import Options, among, backend_or_none
 
 
 class EvaluateOptions(Options):
@@ -29,6 +30,11 @@ class EvaluateOptions(Options):
     )
 
     _none_in_words = field_validator("backend", "judge")(backend_or_none)
+
+    @field_validator("split")
+    @classmethod
+    def _known_split(cls, split: str) -> str:
+        return among([split], SPLITS)[0]
 
     @model_validator(mode="after")
     def _one_reviewer(self) -> Self:

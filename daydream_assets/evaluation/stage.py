@@ -51,7 +51,7 @@ class AnswersFile:
 
 def evaluate(export: Path, options: EvaluateOptions, progress: Progress = unreported) -> Evaluation:
     """Whatever can be refused is refused before the first call."""
-    split, budget = read_split(export, options.split.lower()), Budget(options.budget_usd, options.unpriced_calls)
+    split, budget = read_split(export, options.split), Budget(options.budget_usd, options.unpriced_calls)
     reviewer = _reviewer(options, split, budget)
     judge = Judge(options.judge, options.judge_model, budget) if options.judge else None
     results = Results(FORMAT, reviewer.name, judge.name if judge else LOCAL_MATCHER, split.name, split.sha256, {}, [])

@@ -10,9 +10,8 @@ from msgspec import inspect
 from ruamel.yaml import YAML
 
 from daydream_assets.corpus.export.rows import ROWS
-from daydream_assets.corpus.export.splits import SPLITS
 from daydream_assets.corpus.lineage import Counts
-from daydream_assets.corpus.options import ExportOptions
+from daydream_assets.corpus.options import SPLITS, ExportOptions
 
 FILE, AGENT_FILE = "README.md", "agent/README.md"
 MARKER = "<!-- Written by daydream corpus export. -->"

@@ -9,7 +9,8 @@ from math import floor
 from zlib import crc32
 
 from daydream_assets.cache import short_hash
-from daydream_assets.corpus.export.splits import SPLITS, Change, Commit
+from daydream_assets.corpus.export.splits import Change, Commit
+from daydream_assets.corpus.options import SPLITS
 
 NEARLY = 0.7  # of a diff's changed lines
 SAMPLE = 64  # lines that stand for a longer diff

@@ -14,11 +14,11 @@ from daydream_assets.corpus.export.formats import CommitRows
 from daydream_assets.corpus.export.prompts import Budget
 from daydream_assets.corpus.export.repeats import Repeats
 from daydream_assets.corpus.export.rows import ROWS, DiffRow, FindingRow, Row
-from daydream_assets.corpus.export.splits import SPLITS, Commit, Splitter
+from daydream_assets.corpus.export.splits import Commit, Splitter
 from daydream_assets.corpus.export.tokens import token_counter
 from daydream_assets.corpus.export.writer import POSSIBLE_FILES, Writer
 from daydream_assets.corpus.lineage import FileHash
-from daydream_assets.corpus.options import LINEAGE_FILE, ExportOptions
+from daydream_assets.corpus.options import LINEAGE_FILE, SPLITS, ExportOptions
 from daydream_assets.corpus.output import LineageFiles, folder_lock
 from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.corpus.selection.stage import Selection

@@ -10,9 +10,8 @@ import msgspec
 
 from daydream_assets.corpus.export import card
 from daydream_assets.corpus.export.rows import ROWS, KtoRow, Row
-from daydream_assets.corpus.export.splits import SPLITS
 from daydream_assets.corpus.lineage import Counts
-from daydream_assets.corpus.options import SCHEMA_FILE, ExportOptions
+from daydream_assets.corpus.options import SCHEMA_FILE, SPLITS, ExportOptions
 from daydream_assets.corpus.output import pretty_json
 from daydream_assets.corpus.records.encoding import json_line
 from daydream_assets.corpus.records.record import json_schema

@@ -1,11 +1,13 @@
 """Options in the Launchpad. Whatever is left unset comes from the vault's settings, or the experiment's config."""
 
+from enum import Enum
 from pathlib import Path
-from typing import Any, Literal, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import dagster as dg
 from pydantic import BaseModel, Field, create_model
 
+from daydream_assets.defs.choices import one_of
 from daydream_assets.defs.settings import load_settings
 from daydream_assets.defs.vaults import FaultyVault, out_clash
 from daydreamd.common.config_files import validated
@@ -29,8 +31,9 @@ def _overrides(resource: str, options: type[BaseModel] = Dream) -> Any:
     for field, option in FIELDS[resource].items():
         if not (declared := options.model_fields.get(option)):
             continue
-        is_text = declared.annotation in (Path, UserPath | None) or get_origin(declared.annotation) is Literal
-        kind: Any = str if is_text else declared.annotation
+        kind: Any = str if declared.annotation in (Path, UserPath | None) else declared.annotation
+        if get_origin(kind) is Literal:
+            kind = one_of(option, *get_args(kind))
         fields[field] = (kind | None, Field(None, description=declared.description))
     return create_model(f"{resource.title()}Overrides", __base__=dg.ConfigurableResource, **fields)
 
@@ -55,13 +58,20 @@ class Experiment(_overrides("experiment", PlaceFlags)):  # type: ignore[misc]
 
 
 def given(**resources: BaseModel) -> dict[str, Any]:
-    """The options that these resources set. Paths are made absolute, since a later launch may start elsewhere."""
+    """The options that these resources set."""
     return {
-        option: str(Path(value).expanduser().absolute()) if option in _PATHS else value
+        option: _as_stored(option, value)
         for name, resource in resources.items()
         for field, option in FIELDS[name].items()
         if (value := getattr(resource, field)) is not None
     }
+
+
+def _as_stored(option: str, value: Any) -> Any:
+    """Paths are made absolute, since a later launch may start elsewhere."""
+    if option in _PATHS:
+        return str(Path(value).expanduser().absolute())
+    return value.value if isinstance(value, Enum) else value
 
 
 def dream_options(name: str, changes: dict[str, Any]) -> Dream:

@@ -4,22 +4,29 @@ The Launchpad is filled in from the settings as they were when the definitions l
 step runs, so that a long-lived worker or sensor follows an edit too.
 """
 
-from enum import StrEnum
-from typing import Any, TypeVar
+from collections.abc import Iterable
+from typing import Any, TypeVar, get_origin
 
 import dagster as dg
 from pydantic import BaseModel, Field, ValidationError, create_model
 
-from daydream_assets.corpus.options import FORMATS
+from daydream_assets.annotation.values import EVIDENCE
+from daydream_assets.corpus.options import FORMATS, SPLIT_RULES, SPLITS, STRATA
+from daydream_assets.defs.choices import one_of
 from daydream_assets.defs.settings import overridden
 from daydream_assets.labeling import PersonsOutcome
 from daydream_assets.options import Options
 from daydreamd.common.config_files import problems
 
 T = TypeVar("T", bound=Options)
-Format = StrEnum("Format", FORMATS)  # type: ignore[misc]
-# As enumerations, so that the Launchpad offers the words and refuses a mistyped one.
-CHOICES = {"label": list[PersonsOutcome], "format": list[Format]}
+CHOICES: dict[str, Iterable[str]] = {
+    "label": PersonsOutcome,
+    "format": FORMATS,
+    "evidence": EVIDENCE,
+    "stratify_by": STRATA,
+    "split_by": SPLIT_RULES,
+    "split": SPLITS,
+}
 
 
 def prefilled(section: Options, base: type[BaseModel] = dg.Config, **shown: object) -> Any:
@@ -27,7 +34,10 @@ def prefilled(section: Options, base: type[BaseModel] = dg.Config, **shown: obje
     values = section.model_dump() | shown
     fields: dict[str, Any] = {}
     for name, declared in type(section).model_fields.items():
-        kind: Any = CHOICES.get(name, declared.annotation)
+        kind: Any = declared.annotation
+        if name in CHOICES:
+            word = one_of(name, *CHOICES[name])
+            kind = list[word] if get_origin(kind) is list else word  # type: ignore[valid-type]
         fields[name] = (kind | None, Field(values[name], description=declared.description))
     return create_model(f"Prefilled{type(section).__name__}", __base__=base, **fields)
 

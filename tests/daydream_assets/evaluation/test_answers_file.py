@@ -89,7 +89,8 @@ def test_an_unreadable_answer_on_a_clean_diff_is_not_silence(team, export):
     [
         (["export"], "Name the reviewer"),
         (["export", "--backend", "fake", "--answers", "a"], "--backend and --answers conflict"),
-        (["export", "--backend", "fake", "--split", "dev"], "Choose another with --split: test"),
+        (["export", "--backend", "fake", "--split", "train"], "Choose another with --split: test"),
+        (["export", "--backend", "fake", "--split", "dev"], "is not one of train, validation, test"),
         (["export/prompt", "--backend", "fake"], "is not an export"),
         (["export", "--backend", "fake", "--out", "export/prompt/test.jsonl"], "would be replaced"),
         (["export", "--backend", "fake", "--out", "export"], "would be replaced"),

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import dagster as dg
 import pytest
@@ -99,19 +100,35 @@ def test_a_launch_can_turn_off_the_judge_of_the_settings(team, world, instance, 
 
 @pytest.mark.parametrize(("judge", "shows"), [({"judge": "anthropic"}, "anthropic"), ({}, "none")])
 def test_the_launchpad_opens_with_the_settings(team, instance, home, judge, shows):
-    set_section(home, judge=judge, build={"out": "mine.jsonl", "label": ["contested"]})
+    set_section(home, judge=judge, build={"out": "mine.jsonl", "label": ["contested"], "stratify_by": "Stack"})
     config = YAML().load(subprocess.check_output([sys.executable, "-c", PREFILLED], text=True))
     corpus = config["ops"]["corpus"]["config"]
-    assert (corpus["out"], corpus["label"]) == (str(home / "mine.jsonl"), ["contested"])
+    assert (corpus["out"], corpus["label"], corpus["stratify_by"]) == (str(home / "mine.jsonl"), ["contested"], "stack")
     assert config["resources"]["judge"]["config"]["judge"] == shows
 
 
-@pytest.mark.parametrize(("step", "option"), [("corpus", "label"), ("export", "format")])
-def test_a_mistyped_word_is_refused_before_the_run(step, option):
-    with pytest.raises(dg.DagsterInvalidConfigError, match="contsted"):
-        dg.validate_run_config(
-            defs.resolve_implicit_global_asset_job_def(), {"ops": {step: {"config": {option: ["contsted"]}}}}
-        )
+@pytest.mark.parametrize(
+    ("section", "name", "option", "right", "mistyped"),
+    [
+        ("ops", "corpus", "label", ["contested"], ["contsted"]),
+        ("ops", "corpus", "stratify_by", "stack", "stak"),
+        ("ops", "export", "format", ["sft"], ["stf"]),
+        ("ops", "export", "evidence", ["fix_landed"], ["fix_lnded"]),
+        ("ops", "export", "split_by", "repository", "repositry"),
+        ("ops", "evaluation", "split", "validation", "valdation"),
+        ("resources", "night", "pairing", "local", "locl"),
+    ],
+)
+def test_a_mistyped_word_is_refused_before_the_run(section, name, option, right, mistyped):
+    job = defs.resolve_implicit_global_asset_job_def()
+    dg.validate_run_config(job, {section: {name: {"config": {option: right}}}})
+    with pytest.raises(dg.DagsterInvalidConfigError, match=f"{option}.* not in enum"):
+        dg.validate_run_config(job, {section: {name: {"config": {option: mistyped}}}})
+
+
+def test_a_chosen_word_reaches_the_lineage_as_text(reviews, instance, home):
+    materialize(instance, ["sync", "corpus", "lineage"], corpus={"stratify_by": "stack"})
+    assert json.loads(Path(shown(instance, "lineage")["path"]).read_text())["options"]["stratify_by"] == "stack"
 
 
 def test_a_value_out_of_range_is_named(reviews, instance):
