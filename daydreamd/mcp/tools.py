@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal, NamedTuple
 
+from mcp.server.mcpserver import Context
 from pydantic import BaseModel, Field
 
 from daydreamd.adapters import load_notes
 from daydreamd.backends import load_backend
 from daydreamd.common.config_files import validated
 from daydreamd.common.errors import DaydreamError
+from daydreamd.common.progress import Progress
 from daydreamd.core import night
 from daydreamd.core.answers.stage import choose_models
 from daydreamd.core.ingest.documents import Corpus, Skipped
@@ -22,6 +24,7 @@ from daydreamd.core.state.ledger import Ledger
 from daydreamd.core.state.search import Listed, Search, Verdict, listed
 from daydreamd.core.state.status import VaultStatus
 from daydreamd.core.state.vaults import as_last_read
+from daydreamd.mcp.progress import reported_to
 
 Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
 
@@ -67,6 +70,7 @@ class Tools:
 
     def dream(
         self,
+        context: Context,
         note: Text | None = None,
         since: Text | None = None,
         about: Text | None = None,
@@ -80,7 +84,8 @@ class Tools:
         aims = {name: aim for name, aim in {"note": note, "since": since, "about": about}.items() if aim}
         with self._dreaming:
             options, corpus, _ = self._open()
-            made = self._night(corpus, options.overridden(aims | self._allowance() | {"n": min(pairs, options.n)}))
+            options = options.overridden(aims | self._allowance() | {"n": min(pairs, options.n)})
+            made = self._night(corpus, options, reported_to(context))
         stops = (outcome.detail for outcome in made.outcomes if outcome.reason == "budget")
         return Dreamt(
             summary=summary(made.outcomes, made.run.metadata["cost_usd"]),
@@ -145,10 +150,10 @@ class Tools:
         _, corpus, ledger = self._open()
         return night.shareable_dreams(ledger, corpus)
 
-    def _night(self, corpus: Corpus, options: Dream) -> night.Night:
+    def _night(self, corpus: Corpus, options: Dream, progress: Progress) -> night.Night:
         run = night.freeze_notes(corpus, options, datetime.now().astimezone().date())
         try:
-            return night.finish(run, options, self.provider)
+            return night.finish(run, options, self.provider, progress)
         finally:  # a night that fails has cost something too
             self._spent_usd += run.metadata.get("cost_usd", 0)
             self._unpriced_calls += run.metadata.get("unpriced_calls", 0)

@@ -1,6 +1,7 @@
 import asyncio
 import os
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,45 @@ def test_over_stdio_it_dreams_and_takes_no_path_backend_or_budget(vault, tmp_pat
     assert {"subject0/note0.md" in each["notes"] for each in dreamt.structured_content["dreams"]} == {True}
     assert not list(tmp_path.glob("*.md"))
     assert not [record for record in caplog.records if record.levelname == "ERROR"]  # as for a line that is no message
+
+
+def test_a_night_reports_its_progress_and_only_upwards(vault, model):
+    async def hear(step, total, message):
+        heard.append((step, message))
+
+    async def call():
+        async with Client(Assistant(path=vault).server) as client:
+            await client.call_tool("dream", {"pairs": 2}, progress_callback=hear)
+
+    heard = []
+    asyncio.run(call())
+    steps, messages = zip(*heard, strict=True)
+    assert messages[-3:] == ("Dreaming: 0 of 2", "Dreaming: 1 of 2", "Dreaming: 2 of 2")
+    assert list(steps) == sorted(set(steps))
+
+
+def test_a_night_is_finished_when_its_client_stops_waiting(vault, model):
+    async def hear(step, total, message):
+        if message.startswith("Dreaming"):
+            started.set()
+
+    async def give_up():
+        async with Client(Assistant(path=vault).server, mode="legacy") as client:  # it sends a cancellation
+            night = asyncio.create_task(client.call_tool("dream", {"pairs": 3}, progress_callback=hear))
+            await started.wait()
+            night.cancel()
+            await asyncio.wait([night])
+            await client.call_tool("status")
+            cancelled.set()
+            async with asyncio.timeout(20):
+                while (morning := await client.call_tool("read_morning")).is_error:
+                    await asyncio.sleep(0.05)
+            return morning.structured_content
+
+    started, cancelled = asyncio.Event(), threading.Event()
+    model.generate = lambda prompt: cancelled.wait(30) and canned(prompt)
+    assert asyncio.run(give_up())["dreams"]
+    assert len(model.asked) == 3
 
 
 def test_one_budget_covers_every_call_even_at_once(vault, model):
