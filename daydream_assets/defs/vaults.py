@@ -9,7 +9,6 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field, PlainValidator, field_validator
-from pydantic_core import PydanticCustomError
 
 from daydreamd.common.config_files import validated
 from daydreamd.common.errors import DaydreamError
@@ -28,14 +27,14 @@ class Vault(Dream):
     @classmethod
     def _time_of_day(cls, given: object) -> object:
         if not (isinstance(given, str) and re.fullmatch(_TIME, given)):
-            raise _fault(f'{given} is not a time of day. Write hours and minutes, such as "03:00" or "22:30"')
+            raise ValueError(f'{given} is not a time of day. Write hours and minutes, such as "03:00" or "22:30"')
         return given
 
     @field_validator("timezone", mode="before")
     @classmethod
     def _time_zone(cls, given: object) -> object:
         if not isinstance(given, ZoneInfo) and str(given) not in available_timezones():
-            raise _fault(f"{given} is not a time zone. Write one such as UTC, Europe/Lisbon or Asia/Tokyo")
+            raise ValueError(f"{given} is not a time zone. Write one such as UTC, Europe/Lisbon or Asia/Tokyo")
         return given
 
 
@@ -84,8 +83,3 @@ def _checked(name: str, options: object) -> Vault | FaultyVault:
 
 def _spelling(file: Path) -> str:
     return os.path.realpath(file).casefold()
-
-
-def _fault(message: str) -> PydanticCustomError:
-    """Unlike a ValueError, it is shown with no prefix."""
-    return PydanticCustomError("vault", "{message}", {"message": message})
