@@ -24,7 +24,7 @@ from daydreamd.common.progress import Progress, tracked
 INPUTS = (FINDINGS, ITEMS, VERDICTS, *REVIEWS)
 
 
-class Stored(NamedTuple):
+class StoredAnnotation(NamedTuple):
     annotation: Annotation
     observed_at: datetime
 
@@ -35,7 +35,7 @@ class Assessor:
         archive: Archive,
         store: Store,
         runs: Mapping[str, Run],
-        stored: Mapping[str, Stored],
+        stored: Mapping[str, StoredAnnotation],
         known: Repositories,
         judgements: Judgements,
         archived_runs: ArchivedRuns,

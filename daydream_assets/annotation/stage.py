@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from daydream_assets.annotation.assessor import Assessor, Stored
+from daydream_assets.annotation.assessor import Assessor, StoredAnnotation
 from daydream_assets.annotation.judgements import Judgements
 from daydream_assets.annotation.prior import Outcome, priors
 from daydream_assets.annotation.reward import with_outcome
@@ -82,17 +82,17 @@ class _Annotator:
         self.result.threads_to_judge += len(judgements.wanted)
 
 
-def _stored(archive: Archive, sessions: Collection[str]) -> dict[str, Stored]:
+def _stored(archive: Archive, sessions: Collection[str]) -> dict[str, StoredAnnotation]:
     annotations = ((row, Annotation.from_row(row)) for row in archive.observations(sessions))
-    return {row.session_id: Stored(each, parse_time(row.observed_at)) for row, each in annotations if each}
+    return {row.session_id: StoredAnnotation(each, parse_time(row.observed_at)) for row, each in annotations if each}
 
 
-def _stored_judgements(stored: Mapping[str, Stored]) -> Iterator[Judgement]:
+def _stored_judgements(stored: Mapping[str, StoredAnnotation]) -> Iterator[Judgement]:
     findings = (finding for each in stored.values() for finding in each.annotation.rubric.findings)
     return (each for f in findings for each in (f.judgement, f.change_judgement) if isinstance(each, Judgement))
 
 
-def _known_repositories(archive: Archive, stored: Mapping[str, Stored]) -> Repositories:
+def _known_repositories(archive: Archive, stored: Mapping[str, StoredAnnotation]) -> Repositories:
     observed = [(each.observed_at, facts) for each in stored.values() for facts in each.annotation.rubric.repositories]
     return Repositories.of(archive, observed)
 

@@ -60,14 +60,14 @@ def _review(archive: "Archive") -> None:
     from daydream_assets.labeling.queue import cached_threads, review_queue
 
     queue = review_queue(archive)
-    for position, doubt in enumerate(queue, 1):
-        threads = cached_threads(archive, doubt.session_id, {each.url for each in doubt.annotation.rubric.findings})
-        show(f"\n{position} of {len(queue)}: {doubt.session_id}, since {doubt.why}")
-        show("\n".join(finding_lines(doubt.annotation, threads)) + "\n")
+    for position, queued in enumerate(queue, 1):
+        threads = cached_threads(archive, queued.session_id, {each.url for each in queued.annotation.rubric.findings})
+        show(f"\n{position} of {len(queue)}: {queued.session_id}, since {queued.why}")
+        show("\n".join(finding_lines(queued.annotation, threads)) + "\n")
         if (answer := _ask()) == "quit":
             return
         if answer != "skip":
-            _label(archive, doubt.session_id, PersonsOutcome(answer))
+            _label(archive, queued.session_id, PersonsOutcome(answer))
     show("No other run needs a person.")
 
 

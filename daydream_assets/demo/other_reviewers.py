@@ -49,20 +49,20 @@ def _suggestion(flaw: Flaw) -> str:
     return f"```suggestion\n{flaw.new}```"
 
 
-class Voice(NamedTuple):
+class SampleReviewer(NamedTuple):
     login: str
     write: Callable[[Flaw], str]
     finds: float  # the chance that it finds a flaw
     nitpicks: float
 
 
-CODEX = Voice("chatgpt-codex-connector", _codex, 0.35, 0.1)
-VOICES = (
-    Voice("coderabbitai", _coderabbit, 0.4, 0.45),
-    Voice("copilot-pull-request-reviewer", _copilot, 0.2, 0.7),
-    Voice("cursor", _bugbot, 0.45, 0),
+CODEX = SampleReviewer("chatgpt-codex-connector", _codex, 0.35, 0.1)
+REVIEWERS = (
+    SampleReviewer("coderabbitai", _coderabbit, 0.4, 0.45),
+    SampleReviewer("copilot-pull-request-reviewer", _copilot, 0.2, 0.7),
+    SampleReviewer("cursor", _bugbot, 0.45, 0),
     CODEX,
-    Voice(MAINTAINER, lambda flaw: f"{flaw.title}.", 0.2, 0),
+    SampleReviewer(MAINTAINER, lambda flaw: f"{flaw.title}.", 0.2, 0),
 )
 
 
@@ -81,24 +81,24 @@ def review_by_others(world: World, slugs: Sequence[str], pulls: int, seed: int) 
 
 def review_held_out(world: World) -> None:
     """Each has a finding that was accepted and one that was rejected, for an evaluation to score against."""
-    for (number, scene), voice in zip(held_out_scenes().items(), VOICES, strict=False):
+    for (number, scene), reviewer in zip(held_out_scenes().items(), REVIEWERS, strict=False):
         pull, (right, wrong) = world.pull_request("acme/shop", scene, number=number), scene.findings
-        pull.comment(0, voice.login, voice.write(right), by_bot=True).reply(-1, right.agree)
-        pull.comment(1, voice.login, voice.write(wrong), by_bot=True).reply(-1, wrong.dispute)
+        pull.comment(0, reviewer.login, reviewer.write(right), by_bot=True).reply(-1, right.agree)
+        pull.comment(1, reviewer.login, reviewer.write(wrong), by_bot=True).reply(-1, wrong.dispute)
         pull.fix(0).merge()
 
 
 def _reviewed(pull: SampleReview, chance: random.Random) -> SampleReview:
     flaws = pull.scene.findings
     fixed = [n for n in range(len(flaws)) if chance.random() < 0.8]
-    for voice in VOICES:
-        by_bot = voice.login != MAINTAINER
+    for reviewer in REVIEWERS:
+        by_bot = reviewer.login != MAINTAINER
         for n, flaw in enumerate(flaws):
-            if chance.random() < voice.finds:
-                pull.comment(n, voice.login, voice.write(flaw), by_bot=by_bot)
+            if chance.random() < reviewer.finds:
+                pull.comment(n, reviewer.login, reviewer.write(flaw), by_bot=by_bot)
                 _perhaps_answer(pull, flaw.agree if n in fixed else flaw.dispute, chance)
-        if chance.random() < voice.nitpicks:
-            pull.comment_on(1, 1, voice.login, voice.write(NIT), by_bot=by_bot)
+        if chance.random() < reviewer.nitpicks:
+            pull.comment_on(1, 1, reviewer.login, reviewer.write(NIT), by_bot=by_bot)
             _perhaps_answer(pull, NIT.dispute, chance)
     return pull.fix(*fixed) if fixed else pull
 

@@ -8,20 +8,20 @@ from msgspec import Struct
 
 from daydream_assets.errors import DaydreamError
 from daydream_assets.evaluation.intervals import interval, paired_p, total
-from daydream_assets.evaluation.results import Results, Scored
+from daydream_assets.evaluation.results import Results, ScoredDiff
 from daydreamd.common.statistics import Rate
 
 
 class Measure(NamedTuple):
     meaning: str
-    rate: Callable[[Scored], Rate]
+    rate: Callable[[ScoredDiff], Rate]
 
 
-def _rejected_repeated(row: Scored) -> Rate:
+def _rejected_repeated(row: ScoredDiff) -> Rate:
     return Rate(row.count("rejected"), 0 if row.matches is None else row.rejected)
 
 
-def _noise(row: Scored) -> Rate:
+def _noise(row: ScoredDiff) -> Rate:
     return Rate(0, 0) if row.accepted or row.rejected or row.matches is None else Rate.among([row.matches])
 
 
@@ -67,7 +67,7 @@ class Comparison(Struct):
     figures: dict[str, Difference]
 
 
-def figures(rows: Sequence[Scored]) -> dict[str, Figure]:
+def figures(rows: Sequence[ScoredDiff]) -> dict[str, Figure]:
     return {name: _figure(_by_change(rows, measure)) for name, measure in MEASURES.items()}
 
 
@@ -80,7 +80,7 @@ def compare(earlier: Results, later: Results) -> Comparison:
     return Comparison(earlier.reviewer, len(after), differences)
 
 
-def _by_change(rows: Sequence[Scored], measure: Measure) -> list[Rate]:
+def _by_change(rows: Sequence[ScoredDiff], measure: Measure) -> list[Rate]:
     rates = defaultdict(list)
     for row in rows:
         rates[row.change].append(measure.rate(row))

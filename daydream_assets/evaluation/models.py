@@ -26,7 +26,7 @@ class ModelReviewer:
         return self._caller.ask("\n\n".join(message.content for message in diff.prompt), model=self._model).text
 
 
-class Judge:
+class MatchJudge:
     """A `Matcher`. It is not told which known findings were accepted."""
 
     def __init__(self, backend: str, model: str | None, budget: Budget) -> None:

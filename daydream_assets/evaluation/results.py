@@ -11,7 +11,7 @@ from daydreamd.common.storage import read_text
 FORMAT = 1
 
 
-class Scored(msgspec.Struct):
+class ScoredDiff(msgspec.Struct):
     id: str
     change: str  # the pull request, whose diffs are not independent
     accepted: int
@@ -30,7 +30,7 @@ class Results(msgspec.Struct):
     split: str
     export_sha256: str
     not_scored: dict[str, str]  # the cause, by id
-    rows: list[Scored]
+    rows: list[ScoredDiff]
 
     def text(self) -> str:
         return msgspec.json.format(msgspec.json.encode(self), indent=2).decode() + "\n"

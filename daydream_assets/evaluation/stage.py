@@ -12,9 +12,9 @@ from daydream_assets.errors import DaydreamError, by_cause
 from daydream_assets.evaluation.figures import Comparison, Figure, compare, figures
 from daydream_assets.evaluation.inputs import Diff, Split, read_answers, read_split
 from daydream_assets.evaluation.matches import Matcher, closest, match_answer
-from daydream_assets.evaluation.models import Judge, ModelReviewer
+from daydream_assets.evaluation.models import MatchJudge, ModelReviewer
 from daydream_assets.evaluation.options import EvaluateOptions
-from daydream_assets.evaluation.results import FORMAT, Results, Scored, read_results
+from daydream_assets.evaluation.results import FORMAT, Results, ScoredDiff, read_results
 from daydream_assets.options import absolute
 from daydreamd.backends import Budget
 from daydreamd.common.progress import Progress, unreported
@@ -53,7 +53,7 @@ def evaluate(export: Path, options: EvaluateOptions, progress: Progress = unrepo
     """Whatever can be refused is refused before the first call."""
     split, budget = read_split(export, options.split), Budget(options.budget_usd, options.unpriced_calls)
     reviewer = _reviewer(options, split, budget)
-    judge = Judge(options.judge, options.judge_model, budget) if options.judge else None
+    judge = MatchJudge(options.judge, options.judge_model, budget) if options.judge else None
     results = Results(FORMAT, reviewer.name, judge.name if judge else LOCAL_MATCHER, split.name, split.sha256, {}, [])
     earlier = _comparable(absolute(options.against), results) if options.against else None
     _refuse_to_replace(options)
@@ -64,7 +64,7 @@ def evaluate(export: Path, options: EvaluateOptions, progress: Progress = unrepo
         options.concurrency,
         progress,
     )
-    results.rows = [each for each in outcomes if isinstance(each, Scored)]
+    results.rows = [each for each in outcomes if isinstance(each, ScoredDiff)]
     results.not_scored = {diff.id: why for diff, why in zip(split.diffs, outcomes, strict=True) if isinstance(why, str)}
     path = _keep(results, export, options.out)
     return Evaluation(path, results, figures(results.rows), compare(earlier, results) if earlier else None, budget)
@@ -78,7 +78,7 @@ def _reviewer(options: EvaluateOptions, split: Split, budget: Budget) -> ModelRe
     raise DaydreamError("Name the reviewer to score: a model with --backend, or a file with --answers.")
 
 
-def _score(diff: Diff, answer_to: Callable[[Diff], str], matcher: Matcher) -> Scored | str:
+def _score(diff: Diff, answer_to: Callable[[Diff], str], matcher: Matcher) -> ScoredDiff | str:
     """Or why not. A call that failed says nothing about the reviewer, so its row is left out."""
     accepted, rejected = diff.accepted_findings, diff.rejected_findings
     try:
@@ -86,7 +86,7 @@ def _score(diff: Diff, answer_to: Callable[[Diff], str], matcher: Matcher) -> Sc
         matches = match_answer(answer, accepted, rejected, matcher)
     except DaydreamError as error:
         return str(error)
-    return Scored(diff.id, diff.change, len(accepted), len(rejected), answer, matches)
+    return ScoredDiff(diff.id, diff.change, len(accepted), len(rejected), answer, matches)
 
 
 def _comparable(path: Path, ours: Results) -> Results:

@@ -20,7 +20,7 @@ DOUBTS = (
 )
 
 
-class Doubt(NamedTuple):
+class QueuedRun(NamedTuple):
     rank: int
     session_id: str
     annotation: Annotation
@@ -30,13 +30,13 @@ class Doubt(NamedTuple):
         return DOUBTS[self.rank]
 
 
-def review_queue(archive: Archive) -> list[Doubt]:
+def review_queue(archive: Archive) -> list[QueuedRun]:
     doubts = []
     for key, standing in standings(archive.observations()).items():
         annotation = Annotation.from_row(standing.outcome) if standing.outcome and not standing.person else None
         if annotation and annotation.has_posterior:
             ranks = [rank for each in annotation.rubric.findings for rank in _ranks(each, annotation.label)]
-            doubts += [Doubt(min(ranks), key, annotation)] if ranks else []
+            doubts += [QueuedRun(min(ranks), key, annotation)] if ranks else []
     return sorted(doubts, key=lambda doubt: (doubt.rank, doubt.session_id))
 
 

@@ -131,10 +131,10 @@ class Provider(ABC):
 
     @staticmethod
     def of(backend: Backend) -> "Provider":
-        return backend if isinstance(backend, Provider) else _Plain(backend)
+        return backend if isinstance(backend, Provider) else _PlainBackend(backend)
 
 
-class _Plain(Provider):
+class _PlainBackend(Provider):
     default_model = "default"
 
     def __init__(self, backend: Backend) -> None:

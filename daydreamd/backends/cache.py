@@ -14,7 +14,7 @@ _CALLS = "CREATE TABLE IF NOT EXISTS calls (key TEXT PRIMARY KEY, completion TEX
 _ALIASES = "CREATE TABLE IF NOT EXISTS aliases (name TEXT PRIMARY KEY, model_id TEXT NOT NULL, seen REAL NOT NULL)"
 
 
-class Saved(NamedTuple):
+class SavedCall(NamedTuple):
     completion: Completion
     whole: bool
 
@@ -25,15 +25,15 @@ class CallCache:
     def __init__(self, provider: Provider, file: Path) -> None:
         self._provider, self._calls, self._aliases = provider, file, file.with_suffix(".aliases.db")
 
-    def recall(self, request: Request) -> Saved | None:
+    def recall(self, request: Request) -> SavedCall | None:
         query = "SELECT completion, whole FROM calls WHERE (key = ? AND whole) OR key = ? ORDER BY whole DESC"
         keys = [self._key(request, whole) for whole in (True, False)]
         with database(self._calls, _CALLS) as db:
             rows = db.execute(query, keys).fetchall()
-        saved = (Saved(Completion(**json.loads(completion)), bool(whole)) for completion, whole in rows)
+        saved = (SavedCall(Completion(**json.loads(completion)), bool(whole)) for completion, whole in rows)
         return next((each for each in saved if self._is_current(request, each.completion)), None)
 
-    def save(self, request: Request, saved: Saved) -> None:
+    def save(self, request: Request, saved: SavedCall) -> None:
         row = self._key(request, saved.whole), json.dumps(asdict(saved.completion), default=str), saved.whole
         with database(self._calls, _CALLS) as db:
             db.execute("REPLACE INTO calls VALUES (?, ?, ?)", row)

@@ -19,7 +19,7 @@ from daydreamd.backends.base import (
     Transient,
 )
 from daydreamd.backends.budget import Budget
-from daydreamd.backends.cache import CallCache, Saved
+from daydreamd.backends.cache import CallCache, SavedCall
 from daydreamd.backends.faults import error_for
 from daydreamd.common.redaction import redact_code
 from daydreamd.common.storage import home
@@ -54,7 +54,7 @@ class Caller:
             raise CutOff(completion)
         return replace(completion, text=_THINKING.sub("", completion.text) or completion.text)
 
-    def _buy(self, request: Request) -> Saved:
+    def _buy(self, request: Request) -> SavedCall:
         with self.budget.reserve(self.provider.price(request), kind=request.max_output_tokens):
             if self._fatal:
                 raise Fatal(self._fatal)
@@ -64,7 +64,7 @@ class Caller:
         self._failures = 0
         return saved
 
-    def _call(self, request: Request) -> Saved:
+    def _call(self, request: Request) -> SavedCall:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(Transient),
             stop=tenacity.stop_after_attempt(1 + RETRIES),
@@ -73,10 +73,10 @@ class Caller:
             reraise=True,
         )
         try:
-            return Saved(retrying(self._attempt, request), whole=True)
+            return SavedCall(retrying(self._attempt, request), whole=True)
         except BackendError as error:
             if isinstance(error, CutOff) and error.usage:
-                return Saved(error.usage, whole=False)
+                return SavedCall(error.usage, whole=False)
             self._note_failure(error)
             raise
 

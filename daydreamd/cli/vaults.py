@@ -12,8 +12,8 @@ from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.morning.skill import skill_name, write_skill
 from daydreamd.core.options import Dream
 from daydreamd.core.state.ledger import Ledger
-from daydreamd.core.state.search import Listed, Search, listed
-from daydreamd.core.state.status import Tally, VaultStatus
+from daydreamd.core.state.search import ListedDream, Search, listed
+from daydreamd.core.state.status import VaultStatus, VerdictCounts
 from daydreamd.core.state.vaults import KnownVault, as_last_read, known_vaults
 
 _COLUMNS = "{:<9}{:>7}{:>10}{:>6}{:>7}{:>5}{:>12}"
@@ -67,7 +67,7 @@ def _notes(vault: KnownVault) -> Corpus | None:
         return None
 
 
-def _dream_lines(dream: Listed) -> Iterator[str]:
+def _dream_lines(dream: ListedDream) -> Iterator[str]:
     yield f"{dream.date}  {', '.join(dream.verdicts).upper()}  {'  +  '.join(dream.notes)}"
     yield f"  {dream.connection}"
     yield from (f"  > {line}" for remark in dream.remarks for line in remark.expandtabs().splitlines())
@@ -86,6 +86,6 @@ def _status_lines(facts: VaultStatus) -> Iterator[str]:
         yield from (_row(pairing, tally) for pairing, tally in facts.by_pairing.items())
 
 
-def _row(pairing: str, tally: Tally) -> str:
+def _row(pairing: str, tally: VerdictCounts) -> str:
     share = "-" if tally.share_kept is None else f"{tally.share_kept:.0%}"
     return _COLUMNS.format(pairing, tally.dreams, tally.reviewed, tally.keep, tally.known, tally.no, share)

@@ -38,7 +38,7 @@ from daydreamd.core.pairing.embedders import load_embedder
 from daydreamd.core.pairing.planning import GIST_SHARE, SCOUTING_SHARE, Forecast, Planner
 from daydreamd.core.pairing.scout.gists import Gists
 from daydreamd.core.pairing.scout.memory import ScoutMemory
-from daydreamd.core.records import Marks, Outcome, Source, Unit
+from daydreamd.core.records import FrozenNote, Marks, Outcome, Unit
 from daydreamd.core.state.dreams import RecordedDream
 from daydreamd.core.state.history import sendable_verdicts, shareable, standing
 from daydreamd.core.state.kept import without_a_note
@@ -223,7 +223,7 @@ def failure(outcomes: Sequence[Outcome]) -> str | None:
     return next(fatal, None) or widespread_failure(outcomes) or outage
 
 
-def pair_rows(units: Sequence[Unit], notes: Iterable[Doc | Source]) -> list[Row]:
+def pair_rows(units: Sequence[Unit], notes: Iterable[Doc | FrozenNote]) -> list[Row]:
     """The pairs as a person is shown them."""
     names = {note.id: note.name for note in notes}
     return [

@@ -91,7 +91,7 @@ class Outcome(BaseModel):
         return self.status not in ("error", "unasked")
 
 
-class Source(BaseModel):
+class FrozenNote(BaseModel):
     """A note as it was when a night froze it."""
 
     id: str

@@ -21,7 +21,7 @@ from daydreamd.core.morning.page import summary
 from daydreamd.core.options import Dream
 from daydreamd.core.state.dreams import RecordedDream
 from daydreamd.core.state.ledger import Ledger
-from daydreamd.core.state.search import Listed, Search, Verdict, listed
+from daydreamd.core.state.search import ListedDream, Search, VerdictFilter, listed
 from daydreamd.core.state.status import VaultStatus
 from daydreamd.core.state.vaults import as_last_read
 from daydreamd.mcp.progress import reported_to
@@ -29,22 +29,22 @@ from daydreamd.mcp.progress import reported_to
 Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
 
 
-class Dreamt(BaseModel):
+class NightResult(BaseModel):
     summary: str
     stopped_early: str | None
-    dreams: list[Listed]
+    dreams: list[ListedDream]
     budget_left_usd: float
 
 
-class Morning(BaseModel):
+class LatestMorning(BaseModel):
     date: str
-    dreams: list[Listed]
-    unread_from_earlier: list[Listed]
+    dreams: list[ListedDream]
+    unread_from_earlier: list[ListedDream]
 
 
-class Found(BaseModel):
+class SearchResult(BaseModel):
     matches: int
-    dreams: list[Listed]
+    dreams: list[ListedDream]
 
 
 class Status(VaultStatus):
@@ -75,7 +75,7 @@ class Tools:
         since: Text | None = None,
         about: Text | None = None,
         pairs: Annotated[int, Field(ge=1)] = 5,
-    ) -> Dreamt:
+    ) -> NightResult:
         """Look for new connections between the notes. This spends money from a fixed budget, and may take minutes.
 
         To aim it, give `note` (a path in the vault, or a note's name) to pair that note with the rest, `since` (7d, 2w
@@ -87,21 +87,21 @@ class Tools:
             options = options.overridden(aims | self._allowance() | {"n": min(pairs, options.n)})
             made = self._night(corpus, options, reported_to(context))
         stops = (outcome.detail for outcome in made.outcomes if outcome.reason == "budget")
-        return Dreamt(
+        return NightResult(
             summary=summary(made.outcomes, made.run.metadata["cost_usd"]),
             stopped_early=night.failure(made.outcomes) or next(stops, None),
             dreams=_of_night(made.run.id, self._shareable()),
             budget_left_usd=self._left_usd,
         )
 
-    def read_morning(self) -> Morning:
+    def read_morning(self) -> LatestMorning:
         """The latest night's dreams, and those of the week before it that the owner has not reviewed."""
         _, corpus, ledger = self._open()
         if not (had := [each for each in ledger.nights() if each.morning]):
             raise DaydreamError("This vault has had no morning yet. Call `dream` for one.")
         last, dreams = had[-1], night.shareable_dreams(ledger, corpus)
         unread = [listed(dream) for dream in still_unread(dreams, last.date) if dream.run != last.run]
-        return Morning(date=last.date, dreams=_of_night(last.run, dreams), unread_from_earlier=unread)
+        return LatestMorning(date=last.date, dreams=_of_night(last.run, dreams), unread_from_earlier=unread)
 
     def record_verdict(self, dream_id: Text, verdict: Literal["keep", "known", "no"], remark: Text = "") -> str:
         """Record what the owner thinks of a dream, in place of any earlier verdict. Ask them; do not decide for them.
@@ -116,12 +116,12 @@ class Tools:
     def search_dreams(
         self,
         words: Text = "",
-        verdict: Verdict | None = None,
+        verdict: VerdictFilter | None = None,
         note: Text = "",
         since: Text | None = None,
         until: Text | None = None,
         limit: Annotated[int, Field(ge=1, le=100)] = 20,
-    ) -> Found:
+    ) -> SearchResult:
         """Search the dreams of all nights, newest first. Every filter that is given must match.
 
         `note` is part of a note's path or title. `since` and `until` are a date, or a time such as 7d. A dream with
@@ -129,7 +129,7 @@ class Tools:
         """
         filters = {"search": words, "verdict": verdict, "note": note, "since": since, "until": until}
         found = validated(Search, filters, "the search").among(self._shareable())
-        return Found(matches=len(found), dreams=list(map(listed, found[:limit])))
+        return SearchResult(matches=len(found), dreams=list(map(listed, found[:limit])))
 
     def status(self) -> Status:
         """How many notes are covered, what was spent, the share of dreams kept, and what may still be spent."""
@@ -169,5 +169,5 @@ class Tools:
         return max(round(self._given.budget_usd - self._spent_usd, 6), 0.0)
 
 
-def _of_night(run: str, dreams: Iterable[RecordedDream]) -> list[Listed]:
+def _of_night(run: str, dreams: Iterable[RecordedDream]) -> list[ListedDream]:
     return [listed(dream) for dream in dreams if dream.run == run and "killed" not in dream.verdicts]

@@ -12,9 +12,9 @@ from daydream_assets.annotation.outcomes.findings import is_finding
 from daydream_assets.annotation.outcomes.fixes import all_landed, fixes_by_finding, hunks_of, parts_of_fix
 from daydream_assets.annotation.outcomes.people import peoples_replies
 from daydream_assets.annotation.outcomes.threads import (
-    Code,
+    CodeEvidence,
     Decision,
-    Reading,
+    ThreadReading,
     decide,
     is_late,
     read_replies,
@@ -43,7 +43,7 @@ class Posted(NamedTuple):
     finding: Finding
     archived: bool  # the run's folder has the finding too
     thread: Thread
-    reading: Reading
+    reading: ThreadReading
     decision: Decision
     late: bool
 
@@ -135,15 +135,15 @@ def _decide_each(
     return posted
 
 
-def _code(thread: Thread, fix: Sequence[EditFate], commits: Commits, pull: PullRequest) -> Code:
+def _code(thread: Thread, fix: Sequence[EditFate], commits: Commits, pull: PullRequest) -> CodeEvidence:
     fate = commits.threads.get(thread.opening.url)
     if commits.reviewed and pull.state != "merged":
-        return Code(False, ThreadFate())  # Daydream made the change itself, and nobody took it
+        return CodeEvidence(False, ThreadFate())  # Daydream made the change itself, and nobody took it
     if fate and fate.suggestion_landed:
-        return Code(True, fate)
+        return CodeEvidence(True, fate)
     if not fate and not fix and thread.finding.suggestion is not None:
-        return Code(None, None)
-    return Code(all_landed(fix), fate, has_fix=bool(fix))
+        return CodeEvidence(None, None)
+    return CodeEvidence(all_landed(fix), fate, has_fix=bool(fix))
 
 
 def _as_finding(thread: Thread) -> Finding:

@@ -18,14 +18,14 @@ class Stance(NamedTuple):
     judged: bool
 
 
-class Reading(NamedTuple):
+class ThreadReading(NamedTuple):
     replies: Sequence[Comment]
     stances: list[Stance]  # of those that take a side
     ends_on_statement: bool
     judgement: Judgement | None
 
 
-class Code(NamedTuple):
+class CodeEvidence(NamedTuple):
     """What git shows of a finding."""
 
     fix_landed: bool | None  # None when the commits that would tell are gone
@@ -40,7 +40,7 @@ class Decision(NamedTuple):
     judgement: Judgement | None = None  # of the change
 
 
-def read_replies(case: Case, judgements: Judgements, *, closed: bool) -> Reading:
+def read_replies(case: Case, judgements: Judgements, *, closed: bool) -> ThreadReading:
     """The rules go first. A judgement speaks only for the replies that they leave undecided."""
     by_rules = [read_reply(reply.body) for reply in case.replies]
     sides = [each.side for each in by_rules]
@@ -50,10 +50,10 @@ def read_replies(case: Case, judgements: Judgements, *, closed: bool) -> Reading
         for reply, ruled, judged in zip(case.replies, by_rules, judgement.sides if judgement else sides, strict=True)
         if (side := ruled.side or judged)
     ]
-    return Reading(case.replies, stances, bool(by_rules) and by_rules[-1].statement, judgement)
+    return ThreadReading(case.replies, stances, bool(by_rules) and by_rules[-1].statement, judgement)
 
 
-def decide(thread: Thread, reading: Reading, pull: PullRequest, code: Code) -> Decision:
+def decide(thread: Thread, reading: ThreadReading, pull: PullRequest, code: CodeEvidence) -> Decision:
     if pull.state == "open":
         return Decision(None, "still_open")
     # A dispute that was only inferred is weaker than the fix itself.
@@ -100,7 +100,7 @@ def _by_reactions(thread: Thread) -> Decision | None:
     return Decision("accepted" if up else "rejected", "reaction") if up != down else None
 
 
-def _by_code(thread: Thread, reading: Reading, pull: PullRequest, fate: ThreadFate) -> Decision:
+def _by_code(thread: Thread, reading: ThreadReading, pull: PullRequest, fate: ThreadFate) -> Decision:
     if fate.edit and thread.resolved and others_among([thread.resolved_by], thread) and not reading.replies:
         return Decision("accepted", "resolved")
     if fate.edit and answers(fate.edit, thread.finding):

@@ -14,7 +14,7 @@ from daydream_assets.corpus.export import chat, rows
 from daydream_assets.corpus.export.answers import write_answer
 from daydream_assets.corpus.export.diffs import reviewed_hunks
 from daydream_assets.corpus.export.examples import Example, Kind, Session, for_training
-from daydream_assets.corpus.export.prompts import Budget, Part, hunk_at, parts
+from daydream_assets.corpus.export.prompts import Part, TokenBudget, hunk_at, parts
 from daydream_assets.corpus.export.rows import Message, Row
 from daydream_assets.corpus.selection.snapshot import reviewer_of
 from daydream_assets.errors import DamagedRun
@@ -25,7 +25,7 @@ class CommitRows:
     """A method for each format. Text is cleaned once, when a format first needs it."""
 
     def __init__(
-        self, sessions: Mapping[Session, Sequence[Example]], scrubber: Scrubber, budget: Budget, *, clean: bool
+        self, sessions: Mapping[Session, Sequence[Example]], scrubber: Scrubber, budget: TokenBudget, *, clean: bool
     ) -> None:
         self.sessions, self.scrubber, self._budget, self._clean = sessions, scrubber, budget, clean
         self.unreadable: dict[str, str] = {}

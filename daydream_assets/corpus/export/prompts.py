@@ -23,7 +23,7 @@ class Part(NamedTuple):
     examples: list[Example]
 
 
-class Budget(NamedTuple):
+class TokenBudget(NamedTuple):
     tokens: int
     count: CountTokens
 
@@ -44,7 +44,7 @@ class _Excerpt(NamedTuple):
         return "\n".join([self.heading, *(line.text for line in self.lines), ""])
 
 
-def parts(title: str, hunks: Sequence[Hunk], examples: Sequence[Example], budget: Budget) -> Iterator[Part]:
+def parts(title: str, hunks: Sequence[Hunk], examples: Sequence[Example], budget: TokenBudget) -> Iterator[Part]:
     """Each fits the budget with its answers. A line that alone is too long is in none, nor are its examples."""
     opening = f"{INSTRUCTION}\n" + (f"\nTitle: {title}\n" if title else "")
     room = budget._replace(tokens=budget.tokens - budget.count(opening + NO_FINDINGS))
@@ -99,7 +99,7 @@ def hunk_at(example: Example, hunks: Sequence[Hunk]) -> Hunk | None:
     return next((each for each in hunks if each.new_path == path and (finding.line or 0) in lines(each)), None)
 
 
-def _fitted(file: _Excerpt, room: Budget) -> Iterator[tuple[_Excerpt, int]]:
+def _fitted(file: _Excerpt, room: TokenBudget) -> Iterator[tuple[_Excerpt, int]]:
     """With their sizes. A file that is too large is cut between lines."""
     if (size := room.count(f"{file.text()}\n{_answer(file.examples)}")) <= room.tokens:
         yield file, size

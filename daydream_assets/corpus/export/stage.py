@@ -11,7 +11,7 @@ from daydream_assets.corpus.build import Built
 from daydream_assets.corpus.export import card
 from daydream_assets.corpus.export.examples import Example, Session, diff_of
 from daydream_assets.corpus.export.formats import CommitRows
-from daydream_assets.corpus.export.prompts import Budget
+from daydream_assets.corpus.export.prompts import TokenBudget
 from daydream_assets.corpus.export.repeats import Repeats
 from daydream_assets.corpus.export.rows import ROWS, DiffRow, FindingRow, Row
 from daydream_assets.corpus.export.splits import Commit, Splitter
@@ -33,7 +33,7 @@ from daydreamd.common.progress import Progress, tracked, unreported
 def export(archive: Archive, options: ExportOptions, progress: Progress = unreported) -> Built:
     folder = absolute(options.out)
     _refuse_others_files(folder)
-    budget = Budget(options.max_tokens, token_counter(options.tokenizer))
+    budget = TokenBudget(options.max_tokens, token_counter(options.tokenizer))
     snapshot, lineages = Snapshot(archive, options, archive.session_ids()), LineageFiles(folder, None)
     lineages.refuse_others()
     snapshot.refuse_unknown_repositories()
@@ -58,7 +58,7 @@ def export(archive: Archive, options: ExportOptions, progress: Progress = unrepo
 class _Export:
     """Decides which commits give rows."""
 
-    def __init__(self, selection: Selection, options: ExportOptions, budget: Budget, writer: Writer) -> None:
+    def __init__(self, selection: Selection, options: ExportOptions, budget: TokenBudget, writer: Writer) -> None:
         self._selection, self._options, self._budget, self._writer = selection, options, budget, writer
         self._snapshot, self._formats = selection.snapshot, options.formats()
         self._commits = Splitter(self._snapshot, selection.stacks, options).commits()

@@ -27,7 +27,7 @@ class Position(BaseModel):
     last_label: int = 0
 
 
-class Request(BaseModel):
+class OpenRequest(BaseModel):
     tag: str
     attempt: int
     leads_to: Position
@@ -35,10 +35,10 @@ class Request(BaseModel):
 
 class Cursor(BaseModel):
     reached: Position = Position()
-    request: Request | None = None
+    request: OpenRequest | None = None
 
 
-class Work(NamedTuple):
+class PendingWork(NamedTuple):
     sessions: list[str]
     is_range: bool
     leads_to: Position
@@ -56,7 +56,7 @@ def new_runs_and_labels(context: dg.SensorEvaluationContext, archive: ArchiveRes
     return _ask_for(_find_work(context.instance, archive.open(), cursor.reached), cursor)
 
 
-def _latest_run(instance: dg.DagsterInstance, request: Request) -> dg.RunRecord | None:
+def _latest_run(instance: dg.DagsterInstance, request: OpenRequest) -> dg.RunRecord | None:
     """A retry, Dagster's or a person's, keeps the tag."""
     return next(iter(instance.get_run_records(dg.RunsFilter(tags={REQUEST_TAG: request.tag}), limit=1)), None)
 
@@ -70,7 +70,7 @@ def _reason_to_wait(record: dg.RunRecord, attempt: int) -> str | None:
     return f"Run {run.run_id[:8]} did not succeed. The next try is in {left:.0f} s." if left > 0 else None
 
 
-def _find_work(instance: dg.DagsterInstance, archive: Archive, reached: Position) -> Work:
+def _find_work(instance: dg.DagsterInstance, archive: Archive, reached: Position) -> PendingWork:
     keys = register_sessions(instance, archive, SESSIONS_A_TICK)
     start = keys.index(reached.last_session) + 1 if reached.last_session in keys else 0
     new, labelled = keys[start : start + SESSIONS_A_TICK], archive.people_labelled_since(reached.last_label)
@@ -82,7 +82,7 @@ def _find_work(instance: dg.DagsterInstance, archive: Archive, reached: Position
         last_label=max(labelled.values(), default=reached.last_label),
     )
     stretch = _stretch(keys, ready)
-    return Work(stretch or sorted(ready), bool(stretch), leads_to)
+    return PendingWork(stretch or sorted(ready), bool(stretch), leads_to)
 
 
 def _stretch(keys: list[str], chosen: set[str]) -> list[str]:
@@ -92,17 +92,17 @@ def _stretch(keys: list[str], chosen: set[str]) -> list[str]:
     return stretch if set(stretch) == chosen else []
 
 
-def _ask_for(work: Work, cursor: Cursor) -> dg.SensorResult:
+def _ask_for(work: PendingWork, cursor: Cursor) -> dg.SensorResult:
     if not work.sessions:
         moved = Cursor(reached=work.leads_to)
         return dg.SensorResult(skip_reason=_nothing_to_do(work.leads_to.unfinished), cursor=moved.model_dump_json())
     attempt = cursor.request.attempt + 1 if cursor.request else 1
-    cursor.request = Request(tag=uuid4().hex[:12], attempt=attempt, leads_to=work.leads_to)
+    cursor.request = OpenRequest(tag=uuid4().hex[:12], attempt=attempt, leads_to=work.leads_to)
     run = _run_for(work, {REQUEST_TAG: cursor.request.tag})
     return dg.SensorResult(run_requests=[run], cursor=cursor.model_dump_json())
 
 
-def _run_for(work: Work, tags: dict[str, str]) -> dg.RunRequest:
+def _run_for(work: PendingWork, tags: dict[str, str]) -> dg.RunRequest:
     if work.is_range:
         ends = {RANGE_START: work.sessions[0], RANGE_END: work.sessions[-1]}
         return automatic_run(sessions.name, STAGES, {}, tags | ends)

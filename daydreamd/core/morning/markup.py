@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 
 from daydreamd.common.redaction import redact_code
 from daydreamd.core.ingest.formats import NOTE_SUFFIXES
-from daydreamd.core.records import Source
+from daydreamd.core.records import FrozenNote
 
 # Code stays code if it would do no harm as text either. Obsidian's Dataview runs code that has `=` in front.
 _HARMLESS_CODE = r"(?<![^\s(])`(?! )[^`<\[\\%=$]+`"
@@ -32,7 +32,7 @@ def as_displayed(markdown: str) -> str:
     return _EMPHASIS.sub(r"\2", re.sub(r"\A\s*[-*>]\s+", "", text))
 
 
-def title_of(note: Source) -> str:
+def title_of(note: FrozenNote) -> str:
     file, section = _file_and_section(note)
     path = PurePosixPath(file)
     is_titled = path.suffix.lower() in NOTE_SUFFIXES and path.stem.lower() not in _NO_TITLE
@@ -40,7 +40,7 @@ def title_of(note: Source) -> str:
     return as_displayed(f"{title}: {section}" if section and section != title else title)
 
 
-def link(note: Source, folder: Path) -> str:
+def link(note: FrozenNote, folder: Path) -> str:
     """A relative Markdown link from a file in this folder, which Obsidian follows as other editors do."""
     if not note.url:
         return escaped(title_of(note))
@@ -51,7 +51,7 @@ def link(note: Source, folder: Path) -> str:
     return f"[{escaped(title_of(note))}]({target})"
 
 
-def wikilink(note: Source) -> str | None:
+def wikilink(note: FrozenNote) -> str | None:
     """None for a note of another source, or one whose name a wikilink cannot hold."""
     file, section = _file_and_section(note)
     if note.source or re.search(r"[\[\]|#^<\n]|%%", file + section + title_of(note)):
@@ -60,7 +60,7 @@ def wikilink(note: Source) -> str | None:
     return f"[[{target}]]" if target == title_of(note) else f"[[{target}|{title_of(note)}]]"
 
 
-def _file_and_section(note: Source) -> tuple[str, str]:
+def _file_and_section(note: FrozenNote) -> tuple[str, str]:
     if note.path and note.name.startswith(f"{note.path}#"):
         return note.path, note.name.removeprefix(f"{note.path}#")
     return note.name, ""

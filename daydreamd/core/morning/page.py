@@ -9,7 +9,7 @@ from daydreamd.core.answers.critic import UNJUDGED
 from daydreamd.core.ingest.documents import Doc
 from daydreamd.core.morning.markup import escaped, link, wikilink
 from daydreamd.core.morning.passages import REDACTED, argument, boxes, evidence, pair_title, without_titles
-from daydreamd.core.records import Marks, Outcome, Source, Status, Unit
+from daydreamd.core.records import FrozenNote, Marks, Outcome, Status, Unit
 from daydreamd.core.state.dreams import Finding, RecordedDream, finding_of
 from daydreamd.core.state.run import Row
 from daydreamd.core.state.snapshot import source_of
@@ -161,13 +161,13 @@ class Morning:
     def _detail(self, outcome: Outcome) -> str:
         return f" ({escaped(outcome.detail)})" if outcome.detail and not self.anonymous else ""
 
-    def _link(self, note: Source) -> str:
+    def _link(self, note: FrozenNote) -> str:
         if self.anonymous:
             return REDACTED
         in_obsidian = self.metadata["kind"] == "obsidian" and self.folder.is_relative_to(self.metadata["source"])
         return (in_obsidian and wikilink(note)) or link(note, self.folder)
 
-    def _notes(self, outcome: Outcome) -> tuple[Source, Source]:
+    def _notes(self, outcome: Outcome) -> tuple[FrozenNote, FrozenNote]:
         unit = self.units[outcome.unit_id]
         return source_of(self.docs[unit.note_a]), source_of(self.docs[unit.note_b])
 

@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 
 from daydreamd.core.ingest.documents import Doc
 from daydreamd.core.morning.markup import as_displayed, escaped, title_of
-from daydreamd.core.records import BOXES, Answer, Source
+from daydreamd.core.records import BOXES, Answer, FrozenNote
 from daydreamd.core.state.dreams import Finding
 from daydreamd.core.state.snapshot import source_of
 
 REDACTED = "(redacted)"
-Linker = Callable[[Source], str]
+Linker = Callable[[FrozenNote], str]
 
 
 def pair_title(finding: Finding) -> str:

@@ -25,20 +25,20 @@ def load_embedder(name: str) -> Embedder | None:
     if name == "none":
         return None
     if name == "minilm":
-        return Onnx(f"{_MINILM}@{_MINILM_REVISION}", download)
+        return OnnxEmbedder(f"{_MINILM}@{_MINILM_REVISION}", download)
     if name == "static":
-        return Static(_STATIC, lambda file: download(file, _STATIC, "main"))
+        return StaticEmbedder(_STATIC, lambda file: download(file, _STATIC, "main"))
     return _in_folder(Path(name).expanduser().resolve())
 
 
 def _in_folder(folder: Path) -> Embedder:
-    for kind, files in ((Onnx, _ONNX_FILES), (Static, _STATIC_FILES)):
+    for kind, files in ((OnnxEmbedder, _ONNX_FILES), (StaticEmbedder, _STATIC_FILES)):
         if all((folder / file).is_file() for file in files):
             return kind(f"{folder}@{(folder / files[1]).stat().st_mtime_ns}", lambda file: str(folder / file))
     raise DaydreamError(f"The embedder {folder} is not minilm, static, none, or an ONNX or model2vec model's folder.")
 
 
-class Onnx:
+class OnnxEmbedder:
     """A sentence-transformers model."""
 
     def __init__(self, name: str, locate: Callable[[str], str]) -> None:
@@ -70,7 +70,7 @@ class Onnx:
         return Tokenizer.from_file(tokenizer).compile(), session
 
 
-class Static:
+class StaticEmbedder:
     """A model2vec model: the mean of fixed token vectors. That library itself cannot run on tokenizers 1."""
 
     def __init__(self, name: str, locate: Callable[[str], str]) -> None:

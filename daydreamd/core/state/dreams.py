@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from daydreamd.core.records import Answer, Marks, Outcome, Source, Status, Unit
+from daydreamd.core.records import Answer, FrozenNote, Marks, Outcome, Status, Unit
 from daydreamd.core.state.run import RunFolder
 from daydreamd.core.state.snapshot import frozen_sources
 
@@ -11,7 +11,7 @@ class Finding(BaseModel):
     """What a night found in one pair."""
 
     answer: Answer
-    sources: tuple[Source, Source]
+    sources: tuple[FrozenNote, FrozenNote]
     pairing: str  # how the pair was chosen: its unit's arm
     why: str | None = None  # the scout's reason for the pair, or the ranking's
     score: float
@@ -46,7 +46,7 @@ def findings(run: RunFolder) -> dict[str, Finding]:
     }
 
 
-def finding_of(unit: Unit, outcome: Outcome, answer: Answer, sources: tuple[Source, Source]) -> Finding:
+def finding_of(unit: Unit, outcome: Outcome, answer: Answer, sources: tuple[FrozenNote, FrozenNote]) -> Finding:
     return Finding(
         answer=answer,
         sources=sources,

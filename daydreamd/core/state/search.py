@@ -9,7 +9,7 @@ from daydreamd.core.ingest.words import fold
 from daydreamd.core.options import Since, Strict, start_of
 from daydreamd.core.state.dreams import RecordedDream
 
-Verdict = Annotated[
+VerdictFilter = Annotated[
     Literal["keep", "known", "no", "unread", "killed"], BeforeValidator(lambda given: str(given).lower())
 ]
 
@@ -17,7 +17,7 @@ Verdict = Annotated[
 class Search(Strict):
     search: str = ""
     """Words that must all be in the dream, its quotes, its notes' names or the remarks."""
-    verdict: Verdict | None = None
+    verdict: VerdictFilter | None = None
     """A box that is ticked. A dream with no tick is unread, or killed if it was set aside."""
     note: str = ""
     """Part of the path or title of either note."""
@@ -42,7 +42,7 @@ class Search(Strict):
         )
 
 
-class Listed(BaseModel):
+class ListedDream(BaseModel):
     """A dream as a program is given it."""
 
     id: str
@@ -58,8 +58,8 @@ class Listed(BaseModel):
     remarks: list[str]
 
 
-def listed(dream: RecordedDream) -> Listed:
-    row = Listed(**dream.model_dump(), verdicts=dream.verdicts, remarks=list(dream.marks.remarks))
+def listed(dream: RecordedDream) -> ListedDream:
+    row = ListedDream(**dream.model_dump(), verdicts=dream.verdicts, remarks=list(dream.marks.remarks))
     if finding := dream.finding:
         row.mechanism, row.next_step = finding.answer.mechanism, finding.answer.testable_implication
         row.notes, row.pairing, row.why = [note.name for note in finding.sources], finding.pairing, finding.why

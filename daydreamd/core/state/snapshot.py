@@ -11,7 +11,7 @@ from typing import Any
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import FORMAT, digest
 from daydreamd.core.ingest.documents import Corpus, Doc
-from daydreamd.core.records import Source
+from daydreamd.core.records import FrozenNote
 from daydreamd.core.state.run import Row, RunFolder
 
 _MANIFEST = "snapshot/manifest.json"
@@ -54,17 +54,17 @@ def is_frozen(run: RunFolder, corpus: Corpus) -> bool:
     return frozen == entries
 
 
-def frozen_sources(run: RunFolder) -> dict[str, Source]:
+def frozen_sources(run: RunFolder) -> dict[str, FrozenNote]:
     """By id. They outlast the frozen texts."""
-    return {entry["id"]: Source.model_validate(entry) for entry in json.loads(run.text_of(_MANIFEST))["docs"]}
+    return {entry["id"]: FrozenNote.model_validate(entry) for entry in json.loads(run.text_of(_MANIFEST))["docs"]}
 
 
-def source_of(doc: Doc) -> Source:
+def source_of(doc: Doc) -> FrozenNote:
     """A whole note with no title of its own has the heading that it opens with, if a link tells it from namesakes."""
     opening = re.match(r"# +(.+)", doc.text) if doc.name == doc.path and doc.url else None
     title = doc.title or (opening[1].strip() if opening else None)
     known = {name: getattr(doc, name) for name in ("id", "name", "path", "url", "source")}
-    return Source(**known, title=title, text_sha256=digest(doc.text))
+    return FrozenNote(**known, title=title, text_sha256=digest(doc.text))
 
 
 def withdrawn(run: RunFolder, current: Corpus) -> list[Doc]:

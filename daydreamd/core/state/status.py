@@ -20,7 +20,7 @@ class Coverage(BaseModel):
     paired: int  # as they now read
 
 
-class Tally(BaseModel):
+class VerdictCounts(BaseModel):
     """Of the dreams that survived, and those that were ticked although they did not."""
 
     dreams: int
@@ -38,7 +38,7 @@ class VaultStatus(BaseModel):
     spent_usd: float
     spent_last_30_days_usd: float
     usd_per_kept_dream: float | None
-    by_pairing: dict[str, Tally]
+    by_pairing: dict[str, VerdictCounts]
 
 
 def coverage_of(ledger: Ledger, corpus: Corpus, with_gist: int) -> Coverage:
@@ -65,7 +65,7 @@ def status_of(ledger: Ledger, coverage: Coverage | None) -> VaultStatus:
     )
 
 
-def _by_pairing(dreams: Iterable[RecordedDream]) -> dict[str, Tally]:
+def _by_pairing(dreams: Iterable[RecordedDream]) -> dict[str, VerdictCounts]:
     groups = defaultdict(list)
     for dream in dreams:
         if "killed" not in dream.verdicts:  # before the scout, the local ranking had another name
@@ -73,10 +73,10 @@ def _by_pairing(dreams: Iterable[RecordedDream]) -> dict[str, Tally]:
     return {pairing: _tally(groups[pairing]) for pairing in sorted(groups, reverse=True)}
 
 
-def _tally(dreams: Sequence[RecordedDream]) -> Tally:
+def _tally(dreams: Sequence[RecordedDream]) -> VerdictCounts:
     counts = Counter(verdict for dream in dreams for verdict in dream.verdicts)
     reviewed = len(dreams) - counts["unread"]
     ticks = {box: counts[box] for box in ("keep", "known", "no")}
-    return Tally(
+    return VerdictCounts(
         dreams=len(dreams), reviewed=reviewed, share_kept=counts["keep"] / reviewed if reviewed else None, **ticks
     )

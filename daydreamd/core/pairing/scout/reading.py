@@ -27,14 +27,14 @@ _RECENT = "Notes marked [recent] were written lately. Favour pairs that have one
 _QUESTION = "If the owner has a question tonight, it is below. Then name only pairs that would help to answer it."
 
 
-class _Named(BaseModel):
+class _ReplyItem(BaseModel):
     a: int
     b: int
     reason: Line
     strength: float = WORTH_A_LOOK
 
 
-class Found(NamedTuple):
+class ScoutedPair(NamedTuple):
     a: Doc
     b: Doc
     reason: str
@@ -42,7 +42,7 @@ class Found(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class GistReading:
     name: str  # differs between nights, so that a useless reply is not served from the cache again
     docs: Sequence[Doc]
     gists: Mapping[str, str]
@@ -67,12 +67,12 @@ class Reading:
         )
         return Request(prompt, model, _REPLY, TOKENS_A_PAIR * (self.count + 2))
 
-    def found(self, reply: str) -> list[Found] | None:
+    def found(self, reply: str) -> list[ScoutedPair] | None:
         """Best first, less those with a number that it was not shown. None if the reply is nonsense."""
         docs, entries = dict(enumerate(self.docs, 1)), listed(reply, "pairs")
         found = [
-            Found(docs[each.a], docs[each.b], each.reason[:_LONGEST_REASON], _strength(each.strength))
-            for each in valid(entries, _Named)
+            ScoutedPair(docs[each.a], docs[each.b], each.reason[:_LONGEST_REASON], _strength(each.strength))
+            for each in valid(entries, _ReplyItem)
             if each.a in docs and each.b in docs
         ]
         return found if found or entries == [] else None

@@ -19,7 +19,7 @@ from daydreamd.core.pairing.scout.gists import note_key
 from daydreamd.core.pairing.scout.memory import ScoutMemory, Suggestion
 from daydreamd.core.pairing.scout.mixes import mixes
 from daydreamd.core.pairing.scout.models import fault
-from daydreamd.core.pairing.scout.reading import TOKENS_A_PAIR, WORTH_A_LOOK, Reading
+from daydreamd.core.pairing.scout.reading import TOKENS_A_PAIR, WORTH_A_LOOK, GistReading
 
 MOST_GISTS = 300
 _MOST_GISTS_FOR_ONE_NOTE = 1000  # each is weighed against one other, not against all
@@ -41,7 +41,9 @@ class Scout:
         """All that it has named and that can still be asked, best first. Calls no model."""
         return self._open(sorted(self.memory.suggestions(), key=self._order))
 
-    def readings(self, gists: Mapping[str, str], wanted: int, room: int, verdicts: Sequence[str] = ()) -> list[Reading]:
+    def readings(
+        self, gists: Mapping[str, str], wanted: int, room: int, verdicts: Sequence[str] = ()
+    ) -> list[GistReading]:
         """Tonight's calls. None, if enough good pairs are waiting and no note is new."""
         docs = [doc for doc in self._notes.values() if doc.id in gists]
         read = {self._notes[key].id: night for key, night in self.memory.last_read().items() if key in self._notes}
@@ -54,18 +56,20 @@ class Scout:
         known = [*self.asked, *self._as_digests(earlier), *linked(self.corpus)]
         drawn = mixes(docs, read, self.aim, size, random.Random(f"{self.seed} {self.memory.night}"))
         return [
-            Reading(f"{self.memory.night + 1}.{call}", mix, gists, self._among(mix, known), verdicts, self.aim, count)
+            GistReading(
+                f"{self.memory.night + 1}.{call}", mix, gists, self._among(mix, known), verdicts, self.aim, count
+            )
             for call, mix in enumerate(islice(drawn, calls), 1)
         ]
 
     def read(
-        self, calls: Calls, model: str, readings: Sequence[Reading], room: int, concurrency: int, progress: Progress
+        self, calls: Calls, model: str, readings: Sequence[GistReading], room: int, concurrency: int, progress: Progress
     ) -> list[str]:
         """Gives the faults of the calls that gave nothing."""
         faults = concurrently("Scouting", partial(self._read, calls, model, room), readings, concurrency, progress)
         return list(filter(None, faults))
 
-    def _read(self, calls: Calls, model: str, room: int, reading: Reading) -> str | None:
+    def _read(self, calls: Calls, model: str, room: int, reading: GistReading) -> str | None:
         reply = calls.send(f"scout-{reading.name}", "scout", reading.request(model, room // 8))
         if (found := reading.found(reply.text)) is None:
             return fault(reply)
