@@ -27,7 +27,7 @@ def label(
 
     Args:
         prefix: A session id, or the start of exactly one.
-        outcome: What you decided. `unknown` is a decision too, unlike having no label.
+        outcome: accepted, contested, rejected or unknown. `unknown` is a decision too, unlike having no label.
         review: Go through the runs that most need a person, with their evidence, in place of naming one.
     """
     from daydream_assets.archive import Archive

@@ -90,8 +90,15 @@ class Filters(Scope):
 
 class BuildOptions(Filters):
     out: str = Field("data/daydream.jsonl", description="The JSONL file. schema.json and lineage.json go beside it.")
-    stratify_by: str | None = Field(None, description="`stack` caps the records of each stack.")
-    max_stack_share: float = Field(0.6, gt=0, le=1, description="That cap, as a share of the records before it.")
+    stratify_by: str | None = Field(
+        None, description="Give `stack` to keep one language or framework from filling the corpus."
+    )
+    max_stack_share: float = Field(
+        0.6,
+        gt=0,
+        le=1,
+        description="When stratifying, a stack keeps at most this share of the runs that passed the filters.",
+    )
     dry_run: bool = Field(False, description="Count the records and write no file.")
     emit_schema_only: bool = Field(False, description="Write only schema.json, without reading the archive.")
     from_lineage: str | None = Field(
@@ -139,8 +146,12 @@ class ExportOptions(Filters):
         None, gt=0, description="Drop and count rows with more text than this. Default: 1,000,000, for agent only."
     )
     split_by: str = Field("pull_request", description="What decides a run's split: pull_request, repository or time.")
-    validation_from: str | None = Field(None, description="With `time`: outcomes valid from then on are validation.")
-    test_from: str | None = Field(None, description="With `time`: outcomes valid from then on are test.")
+    validation_from: str | None = Field(
+        None, description="When splitting by time, pull requests decided from this time on go to validation."
+    )
+    test_from: str | None = Field(
+        None, description="When splitting by time, pull requests decided from this time on go to test."
+    )
 
     @field_validator("format")
     @classmethod

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from daydream_assets.cli import app
 from daydream_assets.demo.stories import populate
-from tests.project.commands_page import COMMANDS, commands_page
+from tests.project.commands_page import COMMANDS, GUIDES, commands_page, example
 from tests.support.checkout import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -35,6 +36,12 @@ def with_notes_and_no_model(script, root):
 
 def test_the_option_tables_are_the_codes():
     assert COMMANDS.read_text(encoding="utf-8") == commands_page()
+
+
+@pytest.mark.parametrize("name", GUIDES)
+def test_a_commands_example_parses(name):
+    command, _, _ = app.parse_args(example(name), exit_on_error=False)
+    assert command.__name__ == name.split()[-1]
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if shell_blocks(p)], ids=lambda p: p.name)
