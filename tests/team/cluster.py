@@ -7,7 +7,6 @@ from importlib.util import find_spec
 
 import dagster as dg
 import pytest
-import yaml
 
 from daydream_assets.defs.deployment.sites import TEAM_MODULES
 from daydream_assets.defs.internals import SUBSET_EVENTS
@@ -15,6 +14,7 @@ from tests.support.checkout import ROOT
 from tests.support.github.server import GitHub
 from tests.support.processes import environment, free_port, graphql, require, running, wait_for, wait_for_port
 from tests.support.team import TOKEN
+from tests.support.yaml_text import from_yaml, to_yaml
 from tests.team.servers import postgres, redis
 
 INSTANCE, SETTINGS, _ = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/team.md").read_text(), re.DOTALL)
@@ -39,10 +39,10 @@ class Site(Host):
         super().__init__(folder, variables, stack)
         self.name, self.port, self.workers = folder.name, free_port(), {}
         self.github, self.corpus = stack.enter_context(GitHub(folder)), folder / "corpus/daydream.jsonl"
-        settings = yaml.safe_load(SETTINGS) | {"site": self.name}
+        settings = from_yaml(SETTINGS) | {"site": self.name}
         settings["github"] = {"github_api_url": self.github.url, "gh_spacing_sec": 0}
         settings["vaults"]["work"] |= {"backend": "fake", "embedder": "none", "n": 2}
-        (folder / "settings.yaml").write_text(yaml.safe_dump(settings))
+        (folder / "settings.yaml").write_text(to_yaml(settings))
         shutil.copytree(ROOT / "daydreamd/sample_notes", folder / "notes")
         address = ("--host", "127.0.0.1", "--port", self.port)
         self.server = self.start(
@@ -83,7 +83,7 @@ class Cluster:
     def _start_centre(self):
         servers = [{"host": "127.0.0.1", "port": site.port, "location_name": site.name} for site in self.sites]
         workspace = {"load_from": [{"grpc_server": server} for server in servers]}
-        (self.centre.folder / "workspace.yaml").write_text(yaml.safe_dump(workspace))
+        (self.centre.folder / "workspace.yaml").write_text(to_yaml(workspace))
         for site in self.sites:
             wait_for_port(site.port, site.server)
         self.centre.start("daemon", "dagster-daemon", "run")

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 import pytest
-import yaml
 from playwright.sync_api import expect
 
 from daydream_assets.cli.ui import start_page
 from tests.support.processes import wait_for
 from tests.support.team import read_jsonl
+from tests.support.yaml_text import from_yaml, to_yaml
 
 LOCATION = "/locations/daydream_assets.definitions"
 
@@ -34,7 +34,7 @@ class Launchpad:
         self.dialog.locator(".CodeMirror").click()
         self.page.keyboard.press("ControlOrMeta+a")
         # The Launchpad takes up what was typed after a pause, and then has it checked.
-        with self.page.expect_response(lambda response: _previewed(response.request) == yaml.safe_load(text)):
+        with self.page.expect_response(lambda response: _previewed(response.request) == from_yaml(text)):
             self.page.keyboard.insert_text(text)
 
     def edit(self, old, new):
@@ -48,7 +48,7 @@ class Launchpad:
 
 def _previewed(request):
     config = request.post_data_json["variables"]["runConfigData"] if "PreviewConfig" in request.url else None
-    return yaml.safe_load(config) if isinstance(config, str) else config
+    return from_yaml(config) if isinstance(config, str) else config
 
 
 def choose_partitions(page, path):
@@ -133,7 +133,7 @@ def test_an_adapter_and_a_backend_are_chosen_for_a_dream(page, demo, no_backend)
     chosen = {"adapter": {"kind": "reviews", "path": "data/demo/corpus/daydream.jsonl"}, "night": {"out": "mine.md"}}
     chosen["backend"] = {"kind": "fake"}
     launchpad = Launchpad(page, f"{LOCATION}/jobs/dream", f"{datetime.now(UTC).date()}|default")
-    launchpad.write(yaml.safe_dump({"resources": {name: {"config": values} for name, values in chosen.items()}}))
+    launchpad.write(to_yaml({"resources": {name: {"config": values} for name, values in chosen.items()}}))
     demo.run_after(launchpad.launch)
     assert "acme/" in (demo.cwd / "mine.md").read_text()
 

@@ -4,11 +4,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-import yaml
 
 from daydreamd.adapters import load_corpus
 from tests.support.mornings import connection, make_private, mark
 from tests.support.vaults import Writer, write
+from tests.support.yaml_text import from_yaml
 
 SKILL = Path(".claude/skills/daydreamd-vault/SKILL.md")
 
@@ -57,7 +57,7 @@ def test_status_has_coverage_spend_and_the_share_kept(ticked, cli, vault):
 def test_a_skill_has_the_verdicts_and_no_aside_and_is_no_note(ticked, cli, vault):
     cli("skill")
     _, front, body = SKILL.read_text().split("---\n")
-    assert yaml.safe_load(front)["name"] == SKILL.parent.name
+    assert from_yaml(front)["name"] == SKILL.parent.name
     kept, rejected = body.split("## Rejected")
     assert [(connection(row) in kept, connection(row) in rejected) for row in ticked] == [(1, 0), (0, 1), (0, 0)]
     assert ("Ask Inês." in kept, "aside" in kept) == (True, False)

@@ -7,7 +7,6 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-import yaml
 
 from daydreamd.common import prompts
 from daydreamd.common.storage import digest
@@ -15,6 +14,7 @@ from tests.support.checkout import ROOT, examples
 from tests.support.experiments import CORPUS, MODELS, SMALL, configure, runs
 from tests.support.providers import canned, chat
 from tests.support.vaults import all_text, contents, write
+from tests.support.yaml_text import from_yaml
 
 MICRO = ROOT / "experiments/micro/config.yaml"
 GOLD = json.loads((CORPUS / "gold.json").read_text(encoding="utf-8"))
@@ -30,7 +30,7 @@ def table(name):
 
 
 def metadata():
-    return yaml.safe_load((runs()[-1] / "metadata.yaml").read_text())
+    return from_yaml((runs()[-1] / "metadata.yaml").read_text())
 
 
 def answer(prompt):
@@ -52,7 +52,7 @@ def roles(server):
 
 
 def test_the_micro_config_has_its_preregistered_values():
-    assert yaml.safe_load(MICRO.read_text()) == {
+    assert from_yaml(MICRO.read_text()) == {
         "corpus": {"kind": "synth", "path": "data/synth/v0.1"},
         "visibility": "public",
         "slug": "micro",

@@ -2,11 +2,11 @@ from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 import pytest
-import yaml
 
 from daydream_assets.defs.dreams import dream_definitions
 from daydream_assets.defs.settings import load_settings
 from tests.daydreamd.conftest import cli, dream, home, model, vault
+from tests.support.yaml_text import to_yaml
 
 __all__ = ["cli", "dream", "home", "model", "vault"]
 
@@ -33,7 +33,7 @@ class Deployment:
         self.instance, self.file = instance, file
 
     def settle(self, **vaults):
-        self.file.write_text(yaml.safe_dump({"vaults": vaults}, sort_keys=False))
+        self.file.write_text(to_yaml({"vaults": vaults}))
         self.defs = dream_definitions(load_settings().vaults)
 
     def launch(self, *assets, job="dream", vault="work", date=None, tags=None, **resources):

@@ -1,14 +1,14 @@
 import dagster as dg
 import pytest
-import yaml
 
 from daydream_assets.defs.dreams import dream_definitions
 from tests.support.checkout import examples
 from tests.support.experiments import CORPUS, configure, runs
+from tests.support.yaml_text import from_yaml
 
 
 def test_an_experiment_runs_from_dagster(cli):
-    launch = yaml.safe_load(examples("experiments.md", "yaml")[0])
+    launch = from_yaml(examples("experiments.md", "yaml")[0])
     launch["resources"]["experiment"]["config"] |= {"config": configure(), "slug": "launched", "corpus": str(CORPUS)}
     job = dream_definitions({}).resolve_job_def("experiment")
     job.execute_in_process(launch, asset_selection=[dg.AssetKey("experiment_estimate")])

@@ -3,11 +3,11 @@ import re
 from pathlib import Path
 
 import pytest
-import yaml
 
 from daydreamd.backends.base import tokens_in
 from tests.daydreamd.core.pairing.conftest import numbered, numbered_notes, numbers_in, shown
 from tests.support.providers import chat
+from tests.support.yaml_text import to_yaml
 
 MORNING = Path("morning.md")
 
@@ -117,7 +117,7 @@ def test_an_anonymised_run_shares_no_reason(night, provider, home):
 def test_as_an_arm_it_chooses_alone_and_is_paid_from_the_runs_budget(cli, provider, vault):
     config = {"corpus": {"kind": "markdown", "path": str(vault), "anonymise": False}, "backend": "openrouter"}
     config |= {"models": {"cards": "small", "generator": "m", "critic": "m"}, "arms": {"scout": {"n": 5}}}
-    Path("config.yaml").write_text(yaml.safe_dump(config | {"embedder": "none", "stats": {"n_perm": 9}}))
+    Path("config.yaml").write_text(to_yaml(config | {"embedder": "none", "stats": {"n_perm": 9}}))
     assert "stands in for the scout" in cli("run-all", "config.yaml", "--dry-run").out
     assert provider.requests == []
     provider.name((0, 1), (2, 3))
