@@ -1,6 +1,7 @@
 """HTTP requests, with failures sorted into our kinds."""
 
 import re
+from functools import cache
 from ipaddress import ip_address
 from typing import Any
 
@@ -10,11 +11,13 @@ from daydreamd.backends.base import Fatal, Transient, without_credentials
 from daydreamd.backends.faults import error_for
 
 _CONNECT_SECONDS = 15
+_tls_context = cache(httpx.create_ssl_context)  # httpx would parse every root certificate again for each request
 
 
-def request(method: str, url: str, *, timeout: float = 300, **options: Any) -> httpx.Response:
+def request(method: str, url: str, *, timeout: float = 300, trust_env: bool = True, **options: Any) -> httpx.Response:
+    limits, tls = httpx.Timeout(timeout, connect=_CONNECT_SECONDS), _tls_context(trust_env=trust_env)
     try:
-        response = httpx.request(method, url, timeout=httpx.Timeout(timeout, connect=_CONNECT_SECONDS), **options)
+        response = httpx.request(method, url, timeout=limits, verify=tls, trust_env=trust_env, **options)
     except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
         raise Fatal(f"{without_credentials(url)} is not a server's address: {error}") from error
     except httpx.RequestError as error:

@@ -9,8 +9,9 @@ from daydreamd.common.errors import DaydreamError
 
 def load_plugin(role: str, name: str, built_in: Mapping[str, str]) -> Any:
     group = f"daydreamd.{role}s"
-    known = {point.name: point for point in entry_points(group=group)}
-    known |= {ours: EntryPoint(ours, target, group) for ours, target in built_in.items()}
+    known = {ours: EntryPoint(ours, target, group) for ours, target in built_in.items()}
+    if name not in known:  # this reads a file of every installed package
+        known |= {point.name: point for point in entry_points(group=group)}
     if name not in known:
         raise DaydreamError(f"There is no {role} named {name!r}. Choose from: {', '.join(sorted(known))}.")
     try:
