@@ -1,3 +1,5 @@
+import gc
+import os
 import threading
 
 import pytest
@@ -5,6 +7,18 @@ import pytest
 from tests.support.github.server import GitHub
 from tests.support.providers import KEY, StandIn
 from tests.support.team import Team, environment
+
+
+def pytest_configure():
+    """Workers, and the commands that tests start, inherit these."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of them compiles Dagster anew
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # there is a worker a core, and idle BLAS threads spin
+
+
+def pytest_runtest_logstart():
+    """What outlives a test is mostly libraries, which each full collection would walk again."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

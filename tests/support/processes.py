@@ -14,14 +14,21 @@ import httpx
 import pytest
 
 PATIENCE_SECONDS = 300
-CHROMIUM = shutil.which("chromium")
 
 
 def require(found, what):
     """CI installs everything, so there an absence is a fault."""
     if not found:
-        (pytest.fail if os.environ.get("DAYDREAM_TEST_NO_SKIPS") else pytest.skip)(f"{what} is not installed")
+        (pytest.fail if os.environ.get("DAYDREAM_TEST_NO_SKIPS") else pytest.skip)(f"{what} is missing")
     return found
+
+
+def chromium():
+    return require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+
+
+def ollama_host():
+    return require(os.environ.get("DAYDREAMD_TEST_OLLAMA"), "The Ollama server that .ci/ollama starts")
 
 
 def environment(home, **more):

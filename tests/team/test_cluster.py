@@ -18,6 +18,8 @@ from tests.support.team import TOKEN
 from tests.team.cluster import Cluster
 from tests.team.servers import PASSWORD, postgres_program
 
+pytestmark = [pytest.mark.external, pytest.mark.xdist_group("cluster")]  # one worker, since they share servers
+
 SLUGS = {"east": ["acme/shop"], "west": ["acme/shop", "acme/warehouse"]}  # so some session ids are in both
 
 

@@ -1,9 +1,7 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.processes import PATIENCE_SECONDS, free_port, require, running, wait_for_port
+from tests.support.processes import PATIENCE_SECONDS, chromium, free_port, running, wait_for_port
 from tests.ui.demo import Demo
 
 LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-background-networking"]
@@ -11,10 +9,10 @@ LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
+    program = chromium()
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=LOOPBACK_ONLY)
+        yield playwright.chromium.launch(executable_path=program, args=LOOPBACK_ONLY)
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,8 @@ from tests.support.processes import wait_for
 from tests.support.team import read_jsonl
 from tests.support.yaml_text import from_yaml, to_yaml
 
+pytestmark = [pytest.mark.external, pytest.mark.xdist_group("browser")]  # one worker, since they share servers
+
 LOCATION = "/locations/daydream_assets.definitions"
 
 

@@ -2,8 +2,12 @@
 
 import subprocess
 
+import pytest
+
 from tests.support.checkout import ROOT
 from tests.support.processes import free_port, graphql, running, wait_for_port
+
+pytestmark = pytest.mark.external
 
 DAY = 24 * 3600
 

@@ -128,7 +128,9 @@ def test_two_harvests_a_build_a_label_and_daydream_at_once(team, truth):
     ]
 
 
-def test_a_full_disk_loses_nothing(team, truth):
+def test_a_full_disk_loses_nothing(team, truth, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would leave .pyc files that are cut short
+
     def full():
         resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
 

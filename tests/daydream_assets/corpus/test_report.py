@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from daydream_assets.corpus.report.figures import auc
 from daydream_assets.demo.scenes import scenes
 from daydream_assets.demo.stories import answered, populate
-from tests.support.processes import CHROMIUM
+from tests.support.processes import chromium
 
 
 def scored(seed, runs):
@@ -46,7 +46,7 @@ def test_an_archive_with_no_outcome_gets_a_report(team, world):
     assert "it had not been harvested yet" in (team.root / "data/report.html").read_text()
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+@pytest.mark.external
 def test_in_a_browser_it_draws_its_plots_loads_nothing_and_shows_text_as_text(team, world, monkeypatch):
     from playwright.sync_api import sync_playwright
 
@@ -60,7 +60,7 @@ def test_in_a_browser_it_draws_its_plots_loads_nothing_and_shows_text_as_text(te
     team.run("corpus", "report", "--out", "report.html")
     monkeypatch.undo()  # the browser needs the real PATH
     with sync_playwright() as playwright:
-        page, requests = playwright.chromium.launch(executable_path=CHROMIUM).new_page(), []
+        page, requests = playwright.chromium.launch(executable_path=chromium()).new_page(), []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(url := (team.root / "report.html").as_uri())
         text = page.inner_text("body")

@@ -6,7 +6,7 @@ import pytest
 from daydream_assets.demo.review import MAINTAINER
 from daydream_assets.demo.stories import answered
 from tests.support.mining import NO, YES, Miner, by_bot
-from tests.support.processes import CHROMIUM
+from tests.support.processes import chromium
 
 COLUMNS = (
     "accepted",
@@ -130,7 +130,7 @@ def test_mining_ends_on_the_table_which_says_who_cannot_be_told_apart(team, worl
     assert all(each in " ".join(printed.split()) for each in ("review bodies", "not the same as right"))
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+@pytest.mark.external
 def test_the_report_leads_with_it_and_fits_a_phone(team, world, monkeypatch):
     from playwright.sync_api import sync_playwright
 
@@ -140,7 +140,7 @@ def test_the_report_leads_with_it_and_fits_a_phone(team, world, monkeypatch):
     assert team.run("corpus", "report", "--repo", "acme/shop", "--json").json["runs"] == 36
     monkeypatch.undo()  # the browser needs the real PATH
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 360, "height": 700})
+        page = playwright.chromium.launch(executable_path=chromium()).new_page(viewport={"width": 360, "height": 700})
         page.goto((team.root / "data/report.html").as_uri())
         assert page.locator("h2").all_inner_texts() == ["Reviewers", "Outcomes"]
         assert all(each in page.text_content("body") for each in ("--repo acme/shop", "/archive", "is `hidden` here"))

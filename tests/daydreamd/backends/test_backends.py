@@ -1,5 +1,4 @@
 import json
-import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -9,6 +8,7 @@ import pytest
 from daydreamd.backends import BackendError, Budget, BudgetSpent, Caller, CutOff, Fatal, Transient, load_backend
 from daydreamd.backends.providers.ollama import Ollama
 from tests.daydreamd.backends.asking import TAGS, ask, kind_of_failure, message
+from tests.support.processes import ollama_host
 from tests.support.providers import KEY, chat
 
 
@@ -146,11 +146,11 @@ class TestOllama:
             ask("ollama")
 
 
-@pytest.mark.skipif("DAYDREAMD_TEST_OLLAMA" not in os.environ, reason="needs the server that .ci/ollama starts")
+@pytest.mark.external
 class TestRealOllama:
     @pytest.fixture(autouse=True)
     def _host(self, monkeypatch):
-        monkeypatch.setenv("OLLAMA_HOST", os.environ["DAYDREAMD_TEST_OLLAMA"])
+        monkeypatch.setenv("OLLAMA_HOST", ollama_host())
 
     def test_it_answers(self):
         answer = ask("ollama", "What is the capital of France? Be brief.", "smol")

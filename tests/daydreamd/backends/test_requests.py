@@ -1,11 +1,11 @@
 import json
-import os
 
 import pytest
 
 from daydreamd.backends import Budget, BudgetSpent, Caller, CutOff, Fatal, Request, load_backend
 from daydreamd.common.prompts import object_schema
 from tests.daydreamd.backends.asking import TAGS, ask, kind_of_failure, message
+from tests.support.processes import ollama_host
 from tests.support.providers import KEY, chat
 
 SCHEMA = object_schema(answer={"type": "string", "enum": ["yes", "no"]})
@@ -126,11 +126,11 @@ def test_the_real_destination_is_named(monkeypatch, tmp_path, backend, variable,
     assert (named in destination, KEY in destination) == (True, False)
 
 
-@pytest.mark.skipif("DAYDREAMD_TEST_OLLAMA" not in os.environ, reason="needs the server that .ci/ollama starts")
+@pytest.mark.external
 class TestRealServer:
     @pytest.fixture(autouse=True)
     def _host(self, monkeypatch):
-        monkeypatch.setenv("OLLAMA_HOST", host := os.environ["DAYDREAMD_TEST_OLLAMA"])
+        monkeypatch.setenv("OLLAMA_HOST", host := ollama_host())
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://{host}/v1")
 
     @pytest.mark.parametrize("backend", ["ollama", "openai"])

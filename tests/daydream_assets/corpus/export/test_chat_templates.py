@@ -1,7 +1,6 @@
 """Every format, through the chat templates that trainers render it with."""
 
 import json
-import os
 from pathlib import Path
 
 import pytest
@@ -74,7 +73,7 @@ def test_a_strict_template_takes_every_format(rows):
     check_rendering(STRICT, rows)
 
 
-@pytest.mark.skipif("DAYDREAMD_TEST_MINILM" not in os.environ, reason="downloads a model's template")
+@pytest.mark.external
 def test_a_real_template_takes_every_format(rows):
     from huggingface_hub import hf_hub_download
 

@@ -196,7 +196,7 @@ def test_every_format_loads_from_a_large_export_whose_first_rows_have_nulls(team
     import datasets
 
     world.repository("acme/shop", licence=None)
-    scene = replace(scenes()[0], text=scenes()[0].text + "pad = 'twenty letters'\n" * 3_000)
+    scene = replace(scenes()[0], text=scenes()[0].text + f"pad = '{'twenty letters ' * 7}'\n" * 600)
     reviews = [world.review(scene=replace(scene, path=f"{n}/a.py")) for n in range(200)]
     for review in reviews[:-2]:
         review.open_pull().post(0).fix(0).merge()

@@ -1,5 +1,4 @@
 import json
-import os
 import re
 from collections import Counter
 from itertools import islice
@@ -119,7 +118,7 @@ def test_a_second_night_embeds_only_what_changed():
     assert embedder.seen == [added]
 
 
-@pytest.mark.skipif("DAYDREAMD_TEST_MINILM" not in os.environ, reason="downloads a model")
+@pytest.mark.external
 def test_minilm_gives_its_known_similarities_and_finds_the_samples_pairs():
     minilm = load_embedder("minilm")
     cat, kitten, rates = minilm.embed(
