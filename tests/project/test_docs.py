@@ -22,6 +22,15 @@ def shell_blocks(page):
     return re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
+def cases_of(page):
+    """A block that downloads a tokenizer runs only in the external set, with the rest of its page."""
+    blocks, name = shell_blocks(page), page.relative_to(ROOT).as_posix().removeprefix("docs/")
+    if offline := [block for block in blocks if "--tokenizer" not in block]:
+        yield pytest.param(offline, True, id=name)
+    if offline != blocks:
+        yield pytest.param(blocks, False, id=f"{name} with downloads", marks=pytest.mark.external)
+
+
 def with_notes_and_no_model(script, root):
     shutil.copytree(ROOT / "daydreamd/sample_notes", root / "home/notes")
     shutil.copytree(ROOT / "experiments/ranked", root / "experiments/ranked")
@@ -44,9 +53,10 @@ def test_a_commands_example_parses(name):
     assert command.__name__ == name.split()[-1]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if shell_blocks(p)], ids=lambda p: p.name)
-def test_a_pages_commands_run(team, world, page):
-    script = "".join(shell_blocks(page)).replace("uv run ", "")
+@pytest.mark.parametrize(("blocks", "offline"), [case for page in PAGES for case in cases_of(page)])
+def test_a_pages_commands_run(team, world, monkeypatch, blocks, offline):
+    monkeypatch.setenv("HF_HUB_OFFLINE", str(int(offline)))
+    script = "".join(blocks).replace("uv run ", "")
     if "daydreamd" in script:
         script = with_notes_and_no_model(script, team.root)
     populate(world, ["acme/shop"], runs=12, seed=1)

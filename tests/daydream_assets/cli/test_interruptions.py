@@ -45,7 +45,8 @@ def truth(team, world):
 
 def killed_at(step, *command):
     """Returns how many steps there were, if the command lived."""
-    result = subprocess.run([sys.executable, "-c", KILLED_AT, str(step), *map(str, command)], capture_output=True)
+    python = [sys.executable, "-B"]  # writing a .pyc file would count as a step
+    result = subprocess.run([*python, "-c", KILLED_AT, str(step), *map(str, command)], capture_output=True)
     assert result.returncode in (0, -signal.SIGKILL), result.stderr
     return None if result.returncode else int(result.stdout.split()[-1])
 
