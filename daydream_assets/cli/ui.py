@@ -3,7 +3,7 @@ import signal
 import socket
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
@@ -11,6 +11,9 @@ from daydream_assets.cli.common import FLAT, Where
 from daydream_assets.errors import DaydreamError
 from daydream_assets.options import ArchiveOptions, GitHubOptions, absolute
 from daydreamd.common.terminal import say
+
+if TYPE_CHECKING:
+    from daydream_assets.defs.settings import Settings
 
 HOST, PORT = "127.0.0.1", 3000
 DEFINITIONS = "daydream_assets.definitions"
@@ -43,8 +46,10 @@ def ui(
     if not print_home:
         _require_free(port)
     with instance.enter_home(folder, chosen, {"build": {"out": "corpus/daydream.jsonl"}}) as dagster:
+        only_vaults = _has_only_vaults(saved := settings.load_settings())
         try:
-            instance.register_sessions(dagster, Archive(settings.load_settings().archive))
+            if not only_vaults:
+                instance.register_sessions(dagster, Archive(saved.archive))
         except DaydreamError as error:
             if print_home:
                 raise
@@ -53,12 +58,29 @@ def ui(
         print(folder)
     else:
         say(f"Every launch takes its defaults from {settings.settings_path()}.")
+        say(f"Once it has started, {_first_steps(port, only_vaults)}. Ctrl-C stops it.")
         _serve(port)
 
 
-def start_page(port: int = PORT) -> str:
-    """The job `refresh`, which needs no partition and no config."""
-    return f"http://{HOST}:{port}/locations/{DEFINITIONS}/jobs/refresh"
+def start_page(port: int = PORT, job: str = "refresh") -> str:
+    """The job `refresh` needs no partition and no config."""
+    return f"http://{HOST}:{port}/locations/{DEFINITIONS}/jobs/{job}"
+
+
+def _has_only_vaults(saved: "Settings") -> bool:
+    """The usual archive is missing for most who have only notes. Any other that is missing is a mistake."""
+    root = saved.archive.archive_root()
+    has_reviews = root.exists() or root != ArchiveOptions().archive_root() or saved.mine.repositories
+    return bool(saved.vaults) and not has_reviews
+
+
+def _first_steps(port: int, only_vaults: bool) -> str:
+    if not only_vaults:
+        return f"open {start_page(port)} and press Materialize all"
+    return (
+        f"open {start_page(port, 'dream')}. For a night now, press Materialize all, and choose today and your vault. "
+        "For one every night, turn on its schedule under Automation"
+    )
 
 
 def _archive_options(given: ArchiveOptions, home: Path | None) -> ArchiveOptions:
@@ -84,7 +106,6 @@ def _require_free(port: int) -> None:
 
 
 def _serve(port: int) -> None:
-    say(f"Once it has started, open {start_page(port)} and press Materialize all. Ctrl-C stops it.")
     command = ["dev", "-m", DEFINITIONS, "--host", HOST, "--port", str(port)]
     quiet = ["-W", "ignore:Function `dev_command` is superseded"]  # by `dg`, which is another package
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a script's `&` ignores it, and Dagster then ignores `kill` too
