@@ -1,6 +1,7 @@
 """Sources of documents: one module each, with a `load(path, excludes)`."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +11,10 @@ from daydreamd.common.plugins import load_plugin
 from daydreamd.common.redaction import redact_code, redact_note
 from daydreamd.common.storage import digest
 from daydreamd.core.ingest.documents import Corpus, Doc, Skipped
-from daydreamd.core.ingest.exclusions import Exclusions
+from daydreamd.core.ingest.exclusions import Exclusions, idle_exclusion
 from daydreamd.core.ingest.formats import MARKDOWN_SUFFIXES
-from daydreamd.core.options import Dream
+from daydreamd.core.options import Dream, Source
+from daydreamd.core.state.exclusions import Exclusion, exclusions_at, exclusions_before_move
 
 ADAPTERS = {
     "arxiv": "daydreamd.adapters.arxiv:load",
@@ -30,7 +32,29 @@ ADAPTERS = {
 def load_notes(options: Dream) -> Corpus:
     """All that a night reads. The first source's documents keep their ids and names, whatever joins them."""
     sources = options.every_source()
-    return joined(sources, [load_corpus(each.kind, each.path, each.exclude, each.include) for each in sources])
+    return joined(sources, list(map(_load_source, sources)))
+
+
+def _load_source(source: Source) -> Corpus:
+    """Earlier nights' exclusions hold too. Only its notes can tell a vault that has moved, so that is read twice."""
+    corpus = _load_without(source, earlier := exclusions_at(source.path))
+    moved = exclusions_before_move(source.path, corpus)
+    return _load_without(source, [*earlier, *moved]) if moved else corpus
+
+
+def _load_without(source: Source, earlier: Sequence[Exclusion]) -> Corpus:
+    globs = {glob: each for each in earlier for glob in each.globs_in(source.path) if glob not in source.exclude}
+    corpus = load_corpus(source.kind, source.path, [*source.exclude, *globs], source.include)
+    corpus.unmatched = [notice for notice in corpus.unmatched if notice not in map(idle_exclusion, globs)]
+    rules = {rule for _, rule in corpus.skipped}
+    corpus.reminders = list(_reminders(each for glob, each in globs.items() if f"matches {glob}" in rules))
+    return corpus
+
+
+def _reminders(exclusions: Iterable[Exclusion]) -> Iterator[str]:
+    for path, glob in dict.fromkeys(exclusions):
+        command = shlex.join(["daydreamd", "unexclude", str(path), glob])
+        yield f"Still excluded, as on an earlier night: {glob}. To let it in: {command}"
 
 
 def load_corpus(kind: str, path: Path, excludes: list[str] | None = None, includes: Iterable[str] = ()) -> Corpus:
@@ -44,6 +68,7 @@ def load_corpus(kind: str, path: Path, excludes: list[str] | None = None, includ
     corpus[:] = [_redacted(doc, is_code=kind == "codebase" and not _is_markdown(doc)) for doc in corpus]
     corpus.skipped = [Skipped(_clean_name(name), rule) for name, rule in corpus.skipped]
     corpus.cut, corpus.unread = list(map(_clean_name, corpus.cut)), list(map(_clean_name, corpus.unread))
+    corpus.by_name = [name for name, rule in corpus.skipped if exclusions.is_built_in(rule)]
     corpus.unmatched = list(exclusions.unmatched({rule for _, rule in corpus.skipped}))
     _require_distinct_ids(corpus, kind)
     return corpus

@@ -20,6 +20,8 @@ def joined(sources: Sequence[Source], corpora: Sequence[Corpus]) -> Corpus:
         first.skipped += [Skipped(f"{name}/{note}", rule) for note, rule in corpus.skipped]
         first.cut += [f"{name}/{note}" for note in corpus.cut]
         first.unread += [f"{name}/{file}" for file in corpus.unread]
+        first.by_name += [f"{name}/{note}" for note in corpus.by_name]
+        first.reminders += corpus.reminders
         effective = shared.difference(corpus.unmatched)  # an exclusion that all share need match in only one
         first.unmatched = [notice for notice in first.unmatched if notice not in effective]
         first.unmatched += [f"{name}: {notice}" for notice in corpus.unmatched if notice not in shared]

@@ -23,6 +23,7 @@ _DAILY = {
     "review": "Record the ticks and remarks in a morning.",
     "list": "Show and search the dreams so far.",
     "status": "Show what each vault's nights have covered, cost and given.",
+    "unexclude": "Let in the notes that an earlier night's --exclude holds back.",
     "demo": "Try it on sample notes, with canned answers, no key and no network.",
 }
 _ASSISTANTS = {

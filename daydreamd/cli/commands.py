@@ -40,18 +40,18 @@ def dream(
     (nights.preview if dry_run else nights.run)(chosen, as_json=json)
 
 
-def review(morning: Path = Path("morning.md"), /, *, keep_in: Path | None = None) -> None:
+def review(morning: Path | None = None, /, *, keep_in: Path | None = None) -> None:
     """
     Parameters
     ----------
     morning
-        The file that you ticked.
+        The file that you ticked. Unset, the latest morning.
     keep_in
         A folder in which each kept dream is written once, as a note. Unset, that of the vault's latest night.
     """
     from daydreamd.cli import marks
 
-    marks.review(morning, keep_in)
+    marks.review(morning or marks.latest_morning(), keep_in)
 
 
 def list_dreams(
@@ -84,6 +84,23 @@ def status(path: Path | None = None, /, *, json: Flag = False) -> None:
     vaults.status(path, as_json=json)
 
 
+def unexclude(path: Path, glob: str, /, *more: str) -> None:
+    """
+    Parameters
+    ----------
+    path
+        The notes for which it was given.
+    glob
+        The exclusion, as it was written.
+    more
+        Any others.
+    """
+    from daydreamd.core.state.exclusions import lift_exclusions
+
+    lift_exclusions(path, globs := [glob, *more])
+    say(f"No longer excluded: {', '.join(globs)}. A config file that lists one will exclude it again.")
+
+
 def skill(path: Path | None = None, /, *, out: Path | None = None, config: Path | None = None) -> None:
     """
     Parameters
@@ -93,7 +110,7 @@ def skill(path: Path | None = None, /, *, out: Path | None = None, config: Path 
     out
         The file to write. Unset, .claude/skills/daydreamd-VAULT/SKILL.md.
     config
-        A night's YAML file. Its exclusions hold, and so do those of the vault's latest night.
+        A night's YAML file. Its exclusions hold, and so do those of the vault's earlier nights.
     """
     from daydreamd.cli import vaults
 

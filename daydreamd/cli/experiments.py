@@ -70,7 +70,7 @@ def single_stage(name: str) -> Callable[..., None]:
     def command(run: Path, config: Path, /, *, flags: Annotated[StageFlags | None, Flags] = None) -> None:
         from daydreamd.cli import trials
 
-        trials.stage(name, run, _setup(config, flags))
+        trials.stage(name, run, _setup(config, flags, run))
 
     return command
 
@@ -84,7 +84,7 @@ def stats(run: Path, config: Path, /, *, out: Path | None = None) -> None:
     """
     from daydreamd.cli import trials
 
-    trials.tables(run, _setup(config, None), out)
+    trials.tables(run, _setup(config, None, run), out)
 
 
 def score(run: Path, /, *, unseal: Flag = False) -> None:
@@ -128,10 +128,12 @@ def fetch_arxiv(
     show(f"Pinned {fetch(out, query, n, url)} abstracts in {out}.")
 
 
-def _setup(config: Path, flags: BaseModel | None) -> "Setup":
+def _setup(config: Path, flags: BaseModel | None, run: Path | None = None) -> "Setup":
+    from daydreamd.core.state.run import RunFolder
     from daydreamd.experiments.setup import read_setup
 
-    return read_setup(config, flags.model_dump(exclude_unset=True) if flags else {})
+    earlier = RunFolder.at(run).metadata.get("overrides") if run else None
+    return read_setup(config, flags.model_dump(exclude_unset=True) if flags else {}, earlier)
 
 
 cards, embed, sample, generate = map(single_stage, ["cards", "embed", "sample", "generate"])

@@ -10,11 +10,25 @@ from daydreamd.core import night
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.morning import ticks
 from daydreamd.core.records import Marks
+from daydreamd.core.state.ledger import latest_mornings
 from daydreamd.core.state.marks import recorded_marks
 from daydreamd.core.state.vaults import KnownVault, vault_of
 
 
+def latest_morning() -> Path:
+    """The one in this folder, unless its vault has since had a morning elsewhere."""
+    here, written = Path("morning.md"), latest_mornings()
+    if here.is_file() and written.get(here.resolve(), True):
+        return here
+    if not (latest := next(iter(written), None)):
+        raise DaydreamError("There is no morning yet. Run `daydreamd dream`, or name the file that you ticked.")
+    say(f"The latest morning is {latest}.")
+    return latest
+
+
 def review(morning: Path, keep_in: Path | None) -> None:
+    if not morning.exists():
+        raise DaydreamError(f"{morning} does not exist. Name the file that you ticked: daydreamd review FILE")
     if not (found := ticks.review(morning)):
         raise DaydreamError(f"{morning} has no dreams to review.")
     ledger = recorded_marks()

@@ -14,13 +14,14 @@ from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.morning.page import CANNED, scouting_faults, summary
 from daydreamd.core.options import Dream
 from daydreamd.core.state.run import Row
+from daydreamd.core.state.sending import inherited_choices
 
 _SO_FAR = "These are the pairs known so far. The scout may find better ones in the night itself."
 
 
-def preview(options: Dream, as_json: bool = False) -> None:
+def preview(given: Dream, as_json: bool = False) -> None:
+    options = _inheriting(given, corpus := load_notes(given))
     provider = load_backend(options.backend)
-    corpus = load_notes(options)
     announce(corpus, provider, every_exclusion=True)
     _announce_move(corpus, options)
     corpus.require_pairs(options.path)
@@ -35,10 +36,10 @@ def preview(options: Dream, as_json: bool = False) -> None:
     tell(f"{len(units)} pairs. Estimated cost: {dollars(total_price(costs))}. Budget: ${options.budget_usd:g}.")
 
 
-def run(options: Dream, as_json: bool = False) -> None:
+def run(given: Dream, as_json: bool = False) -> None:
+    options = _inheriting(given, corpus := load_notes(given))
     provider = load_backend(options.backend)
     choose_models(options, provider)
-    corpus = load_notes(options)
     announce(corpus, provider, every_exclusion=False)
     _announce_move(corpus, options)
     if forecast := night.forecast(corpus, options, provider):
@@ -52,6 +53,12 @@ def run(options: Dream, as_json: bool = False) -> None:
     (say if as_json else show)(_summary(made, options))
     if failure := night.failure(made.outcomes):
         raise DaydreamError(failure)
+
+
+def _inheriting(given: Dream, corpus: Corpus) -> Dream:
+    if choices := inherited_choices(given, corpus):
+        say(f"As last time: {' '.join(f'--{name}'.replace('_', '-') + f' {value}' for name, value in choices.items())}")
+    return given.overridden(choices)
 
 
 def _listed(row: Row) -> str:

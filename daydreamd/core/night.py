@@ -36,16 +36,18 @@ from daydreamd.core.options import Dream
 from daydreamd.core.pairing.aim import aim_of
 from daydreamd.core.pairing.embedders import load_embedder
 from daydreamd.core.pairing.planning import GIST_SHARE, SCOUTING_SHARE, Forecast, Planner
-from daydreamd.core.pairing.scout.gists import Gists
+from daydreamd.core.pairing.scout.gists import Gists, note_key
 from daydreamd.core.pairing.scout.memory import ScoutMemory
 from daydreamd.core.records import FrozenNote, Marks, Outcome, Unit
 from daydreamd.core.state.dreams import RecordedDream
+from daydreamd.core.state.exclusions import remember_exclusions
 from daydreamd.core.state.history import sendable_verdicts, shareable, standing
 from daydreamd.core.state.kept import without_a_note
 from daydreamd.core.state.ledger import Ledger
 from daydreamd.core.state.marks import replace_ticks
 from daydreamd.core.state.run import Row, RunFolder
 from daydreamd.core.state.search import newest_first
+from daydreamd.core.state.sending import remember_sending
 from daydreamd.core.state.snapshot import drop_frozen_texts, freeze, is_frozen, sendable_corpus, withdrawn
 from daydreamd.core.state.status import VaultStatus, coverage_of, status_of
 from daydreamd.core.state.vaults import remember
@@ -92,6 +94,7 @@ def freeze_notes(corpus: Corpus, options: Dream, day: date, name: str | None = N
     corpus.require_pairs(options.path)
     aim_of(corpus, options)  # fails on a note that is not there
     with FileLock(home() / "locks" / "new-night"):
+        remember_exclusions(options, corpus)
         ledger = _ledger(options, corpus)
         run = ledger.night(day.isoformat(), name) if name else None
         if not run or not _goes_on(run, corpus, options):
@@ -208,6 +211,7 @@ def night_calls(run: RunFolder, options: Dream, provider: Provider, share: float
     """One budget covers all of a night's stages, however often they are run. These calls stop at `share` of it."""
     budget, before = Budget(options.budget_usd * share, math.ceil(options.unpriced_calls * share)), run.metadata
     budget.spent_usd, budget.unpriced_calls = before.get("cost_usd", 0.0), before.get("unpriced_calls", 0)
+    remember_sending(_ledger(options), options, provider.destination)
     try:
         yield Calls(Caller(provider, budget))
     finally:
@@ -285,15 +289,25 @@ def _answers(
     options: Dream,
     progress: Progress,
 ) -> dict[str, Outcome]:
-    corpus, dreams = sendable_corpus(run), _ledger(options).dreams()
-    notes = {doc.id for doc in corpus}
-    sendable = [unit for unit in units if {unit.note_a, unit.note_b} <= notes]
+    corpus, dreams = sendable_corpus(run), (ledger := _ledger(options)).dreams()
+    sendable = _sendable_units(units, corpus, ledger)
     ask_one = partial(ask, calls, models=models, verdicts=sendable_verdicts(dreams, corpus))
     outcomes = concurrently("Dreaming", ask_one, sendable, options.concurrency, progress)
     earlier = [dream.connection for dream in dreams if dream.run != run.id]
     mark_duplicates([*settled, *outcomes], stated(corpus, sendable), earlier, load_embedder(options.embedder))
     held_back = [Outcome(unit_id=unit.unit_id, status="unasked", reason=WITHDRAWN, detail=_HELD_BACK) for unit in units]
     return {outcome.unit_id: outcome for outcome in [*held_back, *outcomes]}
+
+
+def _sendable_units(units: Sequence[Unit], corpus: Corpus, ledger: Ledger) -> list[Unit]:
+    """The scout's reason for a pair may speak of any third note that it knew."""
+    notes = {doc.id for doc in corpus}
+    reasons = ScoutMemory(ledger.vault, ledger.mornings()).sendable_reasons(set(map(note_key, corpus)))
+    return [
+        unit if unit.arm != "scout" or unit.reason in reasons else unit.model_copy(update={"reason": None})
+        for unit in units
+        if {unit.note_a, unit.note_b} <= notes
+    ]
 
 
 def _is_out_of_money(run: RunFolder, options: Dream) -> bool:

@@ -1,6 +1,7 @@
 """A night's options, declared once for the command line, config files and Dagster."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,6 +11,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from daydreamd.backends.budget import DEFAULT_UNPRICED_CALLS, DEFAULT_USD
 from daydreamd.common.config_files import read_yaml, validated
 
+DEFAULT_BACKEND = "claude-cli"
+MODEL_OPTIONS = ("model", "critic_model", "cards_model")
+NAMED_EMBEDDERS = ("minilm", "static", "none")
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24}
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
@@ -33,7 +37,7 @@ class SourceOptions(Strict):
     kind: str = "markdown"
     """Adapter: markdown, obsidian, logseq, claude-memory, zotero, codebase, reviews, arxiv, synth, or a plugin's."""
     exclude: Patterns = []
-    """A glob for any part of a note's path, in any letter case. Repeatable; adds to the built-in ones."""
+    """A glob for any part of a note's path, in any case. Repeatable. Holds on later nights, until `unexclude`."""
     include: Patterns = []
     """A glob for notes to read although a built-in name rule, such as *secret*, matches. Lifts no other rule."""
 
@@ -43,7 +47,7 @@ class Source(SourceOptions):
 
 
 class CallOptions(Strict):
-    backend: str = "claude-cli"
+    backend: str = DEFAULT_BACKEND
     """The provider: claude-cli, anthropic, openai, openrouter, ollama, fake, or a plugin's."""
     budget_usd: float = Field(DEFAULT_USD, ge=0)
     """Stop before spending more than this."""
@@ -134,6 +138,14 @@ class Dream(Options):
         return validated(type(self), self.model_dump(exclude_unset=True) | changes | {"exclude": exclude}, "options")
 
 
+def carried_over(earlier: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A run's earlier choices hold until one is changed. Exclusions add up, and models stay with their backend."""
+    other_backend = given.get("backend", earlier.get("backend")) != earlier.get("backend")
+    kept = {name: value for name, value in earlier.items() if not (other_backend and name in MODEL_OPTIONS)}
+    exclude = list(dict.fromkeys([*earlier.get("exclude", []), *given.get("exclude", [])]))
+    return {**kept, **given, **({"exclude": exclude} if exclude else {})}
+
+
 def start_of(since: str) -> datetime:
     span = re.fullmatch(r"(\d{1,4}) ?(h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)", since.strip().lower())
     if span:
@@ -145,7 +157,7 @@ def start_of(since: str) -> datetime:
 
 
 def embedder_under(folder: Path, embedder: str) -> str:
-    return embedder if embedder in ("minilm", "static", "none") else str(folder / Path(embedder).expanduser())
+    return embedder if embedder in NAMED_EMBEDDERS else str(folder / Path(embedder).expanduser())
 
 
 def read_config(file: Path, path: Path | None = None) -> Dream:

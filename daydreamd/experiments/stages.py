@@ -47,7 +47,7 @@ def snapshot(setup: Setup, corpus: Corpus, gold: Gold | None) -> RunFolder:
     freeze_gold(run, gold)
     written = config.model_dump(mode="json", exclude={"run_root": True, "embedder": True, "corpus": {"path"}})
     run.record(config=written, kind=config.corpus.kind, visibility=config.audience, seed=config.seed)
-    run.record(backend=config.backend, cost_usd=0.0, unpriced_calls=0, stages={})
+    run.record(backend=config.backend, overrides=setup.overrides, cost_usd=0.0, unpriced_calls=0, stages={})
     _finish(run, "snapshot", {"counts": {"n_docs": len(corpus)}})
     return run
 
@@ -65,6 +65,7 @@ def run_stage(run: RunFolder, setup: Setup, name: str, progress: Progress = unre
     if name == "blind" and name in done:
         return dict(done[name]["counts"])
     _undo(run, name)
+    run.record(overrides=setup.overrides)
     workspace = Workspace(name, run, setup, progress)
     counts = STAGES[name].work(workspace)
     frozen_corpus(run)  # fails if the frozen notes changed meanwhile

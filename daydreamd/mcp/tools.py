@@ -22,6 +22,7 @@ from daydreamd.core.options import Dream
 from daydreamd.core.state.dreams import RecordedDream
 from daydreamd.core.state.ledger import Ledger
 from daydreamd.core.state.search import ListedDream, Search, VerdictFilter, listed
+from daydreamd.core.state.sending import as_last_sent
 from daydreamd.core.state.status import VaultStatus
 from daydreamd.core.state.vaults import as_last_read
 from daydreamd.mcp.progress import reported_to
@@ -62,11 +63,14 @@ class Tools:
     """A public method's docstring is what the assistant reads about that tool."""
 
     def __init__(self, given: Dream) -> None:
-        self._given, self.provider = given, load_backend(given.backend)
-        choose_models(given, self.provider)
+        self._given = given
+        options, corpus, _ = self._open()
+        options = as_last_sent(options, corpus)
+        self._backend, self.provider = options.backend, load_backend(options.backend)
+        choose_models(options, self.provider)
         self._spent_usd, self._unpriced_calls = 0.0, 0
         self._dreaming = threading.Lock()  # two nights at once would each spend what is left
-        self.notes_at_start = len(self._open().corpus)
+        self.notes_at_start = len(corpus)
 
     def dream(
         self,
@@ -84,6 +88,8 @@ class Tools:
         aims = {name: aim for name, aim in {"note": note, "since": since, "about": about}.items() if aim}
         with self._dreaming:
             options, corpus, _ = self._open()
+            if (options := as_last_sent(options, corpus)).backend != self._backend:
+                raise DaydreamError("The vault has had another backend since this server started. Start it again.")
             options = options.overridden(aims | self._allowance() | {"n": min(pairs, options.n)})
             made = self._night(corpus, options, reported_to(context))
         stops = (outcome.detail for outcome in made.outcomes if outcome.reason == "budget")
@@ -138,12 +144,13 @@ class Tools:
         return Status(**facts, backend=self.provider.name, budget_left_usd=self._left_usd)
 
     def _open(self) -> _Vault:
-        """Only its notes can tell a vault that has moved, and its exclusions then come with it."""
+        """Only its notes can tell a vault that has moved, and its other sources then come with it."""
         given = self._given
         corpus = load_notes(options := as_last_read(ledger := Ledger.of(given.path, given.backend), given))
         if (known := Ledger.of(given.path, given.backend, corpus)) != ledger:
             corpus = load_notes(options := as_last_read(known, given))
         corpus.skipped = [Skipped("", "is left out")] * len(corpus.skipped)  # so that no error names one
+        corpus.reminders = []
         return _Vault(options, corpus, known)
 
     def _shareable(self) -> list[RecordedDream]:

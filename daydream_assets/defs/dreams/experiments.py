@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import dagster as dg
 
-from daydream_assets.defs.dreams.launches import CHOSEN, Metadata, carried_over, in_plain_words, last_metadata
+from daydream_assets.defs.dreams.launches import CHOSEN, Metadata, in_plain_words, last_metadata
 from daydream_assets.defs.dreams.resources import Backend, Experiment, given
 from daydreamd.backends import load_backend
 from daydreamd.common.errors import DaydreamError
+from daydreamd.core.options import carried_over
 
 if TYPE_CHECKING:
     from daydreamd.core.state.run import RunFolder

@@ -4,19 +4,17 @@ A stage finds the run's folder in an earlier one's metadata. The assets return n
 adds a `path` of its own.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import dagster as dg
 
 from daydream_assets.defs.deployment.sites import at_site
 from daydreamd.common.errors import DaydreamError
-from daydreamd.core.options import BackendOptions
 
 T = TypeVar("T")
 Metadata = dict[str, Any]
 CHOSEN = "launch_options"
-_OF_ONE_BACKEND = [name for name in BackendOptions.model_fields if name.endswith("model")]
 
 
 def last_metadata(context: dg.AssetExecutionContext, asset: str, partition: str | None = None) -> Metadata:
@@ -26,14 +24,6 @@ def last_metadata(context: dg.AssetExecutionContext, asset: str, partition: str 
     last = max(records, key=lambda record: record.run_id == context.run.run_id, default=None)
     made = last.asset_materialization if last else None
     return {name: entry.value for name, entry in made.metadata.items()} if made else {}
-
-
-def carried_over(earlier: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Earlier choices hold until a launch changes them. Exclusions add up, and models stay with their backend."""
-    other_backend = given.get("backend", earlier.get("backend")) != earlier.get("backend")
-    kept = {name: value for name, value in earlier.items() if not (other_backend and name in _OF_ONE_BACKEND)}
-    exclude = list(dict.fromkeys([*earlier.get("exclude", []), *given.get("exclude", [])]))
-    return {**kept, **given, **({"exclude": exclude} if exclude else {})}
 
 
 def in_plain_words(work: Callable[[], T]) -> T:

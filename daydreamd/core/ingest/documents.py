@@ -67,6 +67,8 @@ class Corpus(list[Doc]):
         self.across_groups = across_groups
         self.cut: list[str] = []  # notes that are read only up to a comment that never closes
         self.unread: list[str] = []  # files of a kind that is not read
+        self.by_name: list[str] = []  # those that a built-in name rule left out
+        self.reminders: list[str] = []  # a sentence for each earlier night's exclusion that left one out
         self.unmatched: list[str] = []  # a sentence for each of the user's rules that matched nothing
 
     def admit(self, doc: Doc, rule: str | None = None) -> None:
@@ -79,6 +81,11 @@ class Corpus(list[Doc]):
 
     def notices(self, every_name: bool = False) -> Iterator[str]:
         """What its owner may not expect. Pictures, sound and video are only counted."""
+        if self.by_name:
+            others_count = len(self.by_name[_FEW_NAMES:])
+            few = ", ".join(self.by_name[:_FEW_NAMES]) + f" and {others_count} more" * bool(others_count)
+            yield f"Left out by a built-in name rule, {len(self.by_name)}: {few}. To read one, give --include GLOB."
+        yield from self.reminders
         if self.cut:
             yield f"Notes cut short at an unclosed comment such as %%, {len(self.cut)}: {', '.join(self.cut)}"
         if self.unread:
@@ -95,7 +102,8 @@ class Corpus(list[Doc]):
         if len(self) < 2:
             rules = Counter(skipped.rule for skipped in self.skipped)
             left_out = "".join(f" Left out, {count}: {rule}." for rule, count in rules.items())
-            raise DaydreamError(f"A pair needs two notes, and {source} has {len(self)}.{left_out}")
+            reminders = "".join(f"\n{each}" for each in self.reminders)
+            raise DaydreamError(f"A pair needs two notes, and {source} has {len(self)}.{left_out}{reminders}")
 
 
 def own_length(text: str) -> float:

@@ -133,6 +133,25 @@ def has_later_morning(run: RunFolder, out: Path) -> bool:
         return bool(db.execute(query, [printable(str(out.resolve())), run.id]).fetchone())
 
 
+def earlier_paths(source: Path, notes: Sequence[Doc]) -> set[Path]:
+    """For a path that has had no night: those of the vaults that hold most of its notes, or most of which it holds."""
+    with ledger_file() as db:
+        places = db.execute("SELECT place, vault, path FROM places WHERE path NOT NULL").fetchall()
+    if {place for place, _, _ in places} & {_place(source, canned) for canned in (False, True)}:
+        return set()
+    ours, known = _digests(notes), [*_known_notes(canned=False), *_known_notes(canned=True)]
+    alike = {vault for (vault, _), theirs in known if 2 * len(ours & theirs) > min(len(ours), len(theirs))}
+    return {Path(path) for _, vault, path in places if vault in alike}
+
+
+def latest_mornings() -> dict[Path, bool]:
+    """Each file that a night has written, most recent first, and whether it is still the latest of some vault."""
+    with ledger_file() as db:
+        rows = db.execute("SELECT vault, morning FROM nights WHERE morning NOT NULL ORDER BY rowid").fetchall()
+    latest = set(dict(rows).values())
+    return {Path(file): file in latest for _, file in reversed(rows)}
+
+
 def _place(source: Path, canned: bool) -> str:
     return digest(str(source.resolve()))[:16] + _CANNED * canned
 
@@ -146,13 +165,14 @@ def _with_these_notes(notes: Sequence[Doc], canned: bool) -> tuple[str, str] | N
     """A vault and its last path, if most of its notes were these and most of these were its notes."""
     ours = _digests(notes)
     shares = {known: len(ours & theirs) / max(len(ours), len(theirs)) for known, theirs in _known_notes(canned)}
-    return max((known for known in shares if shares[known] > 0.5), key=shares.__getitem__, default=None)
+    # Canned answers are free, so a copy of the sample notes may as well start afresh.
+    alike = (known for known in shares if shares[known] > 0.5 and not (canned and Path(known[1]).exists()))
+    return max(alike, key=shares.__getitem__, default=None)
 
 
 def _known_notes(canned: bool) -> Iterator[tuple[tuple[str, str], set[str]]]:
     with ledger_file() as db:
         for vault, path in dict(db.execute("SELECT vault, path FROM places ORDER BY rowid")).items():
             notes = {row[0] for row in db.execute("SELECT digest FROM notes WHERE vault = ?", [vault])}
-            # Canned answers are free, so a copy of the sample notes may as well start afresh.
-            if notes and vault.endswith(_CANNED) == canned and not (canned and Path(path).exists()):
+            if notes and vault.endswith(_CANNED) == canned:
                 yield (vault, path), notes

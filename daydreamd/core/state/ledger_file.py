@@ -7,7 +7,8 @@ from pathlib import Path
 
 from daydreamd.common.errors import DaydreamError
 from daydreamd.common.storage import database, home
-from daydreamd.core.options import Dream
+from daydreamd.core.ingest.files import printable
+from daydreamd.core.options import MODEL_OPTIONS, Dream
 from daydreamd.core.state.dreams import Finding, findings
 from daydreamd.core.state.reopening import reopen_blameless_pairs
 from daydreamd.core.state.run import RunFolder
@@ -50,18 +51,36 @@ _DAILY_USE = """
 CREATE TABLE kept_notes (dream TEXT PRIMARY KEY);
 CREATE TABLE vaults (vault TEXT PRIMARY KEY, options TEXT NOT NULL)
 """
-REMEMBERED = {"path", "kind", "exclude", "include", "sources", "keep_in", "anonymise"}
+REMEMBERED = {"path", "kind", "include", "sources", "keep_in", "anonymise"}
+
+# exclusions: by the source's path, so that real nights obey those of canned ones. sending: of each latest night.
+_WHAT_IS_SENT = """
+CREATE TABLE exclusions (path TEXT, glob TEXT, PRIMARY KEY (path, glob));
+CREATE TABLE sending (vault TEXT PRIMARY KEY, choices TEXT NOT NULL, destination TEXT)
+"""
+_SENDING = {"backend", "pairing", *MODEL_OPTIONS}
 
 
 def ledger_file() -> AbstractContextManager[sqlite3.Connection]:
     steps = _FIRST_TABLES, _WHOLE_DREAMS, _fill_from_runs, reopen_blameless_pairs, _DAILY_USE, _fill_options
-    return database(home() / "ledger.db", *steps)
+    return database(home() / "ledger.db", *steps, _WHAT_IS_SENT, _fill_what_is_sent)
 
 
 def store_options(db: sqlite3.Connection, vault: str, options: Dream) -> None:
-    """Enough to tell, between nights, which of its notes are held back."""
-    remembered = options.model_dump(include=REMEMBERED | {"backend"})
+    """Enough to read its notes between nights. Exclusions are stored apart, so that each can be lifted."""
+    remembered = options.model_dump(include=REMEMBERED | {"backend"}, exclude={"sources": {"__all__": {"exclude"}}})
     db.execute("REPLACE INTO vaults VALUES (?, ?)", [vault, json.dumps(remembered, default=str)])
+
+
+def store_exclusions(db: sqlite3.Connection, options: Dream) -> None:
+    for source in options.every_source():
+        rows = [(printable(str(source.path.resolve())), printable(glob)) for glob in source.exclude]
+        db.executemany("INSERT OR IGNORE INTO exclusions VALUES (?, ?)", rows)
+
+
+def store_sending(db: sqlite3.Connection, vault: str, options: Dream, destination: str | None) -> None:
+    row = vault, options.model_dump_json(include=_SENDING), destination
+    db.execute("REPLACE INTO sending VALUES (?, ?, ?)", row)
 
 
 def store_notes(db: sqlite3.Connection, vault: str, digests: set[str]) -> None:
@@ -83,11 +102,28 @@ def _fill_from_runs(db: sqlite3.Connection) -> None:
 
 
 def _fill_options(db: sqlite3.Connection) -> None:
+    for vault, options in _latest_options(db).items():
+        store_options(db, vault, options)
+
+
+def _fill_what_is_sent(db: sqlite3.Connection) -> None:
+    for vault, options in _latest_options(db).items():
+        store_exclusions(db, options)
+        store_sending(db, vault, options, None)
+
+
+def _latest_options(db: sqlite3.Connection) -> dict[str, Dream]:
+    """Of each vault's latest night whose run still exists. The most recent comes last."""
+    latest: dict[str, Dream] = {}
+    wanted = REMEMBERED | _SENDING | {"exclude"}
     for vault, run in db.execute("SELECT vault, run FROM nights ORDER BY rowid").fetchall():
         with suppress(DaydreamError, OSError, ValueError, KeyError):
             facts = RunFolder.of_night(run).metadata
-            given = {name: value for name, value in facts["config"].items() if name in REMEMBERED | {"backend"}}
-            store_options(db, vault, Dream(**given | {"path": facts["source"]}))
+            given = {name: value for name, value in facts["config"].items() if name in wanted}
+            options = Dream(**given | {"path": facts["source"]})
+            latest.pop(vault, None)
+            latest[vault] = options
+    return latest
 
 
 def _fill_from_run(db: sqlite3.Connection, vault: str, run: RunFolder) -> None:

@@ -57,7 +57,7 @@ def remember(ledger: Ledger, options: Dream) -> None:
 
 
 def as_last_read(ledger: Ledger, given: Dream) -> Dream:
-    """What was not given comes from the vault's latest night. Exclusions add up, its other sources' too."""
+    """What was not given comes from the vault's latest night, whose other sources are read too."""
     last, chosen = known_vault(ledger).options, given.model_dump(exclude_unset=True, exclude_none=True)
     out = ledger.last_morning() or home() / "mornings" / f"{ledger.vault}.md"
     if not last:

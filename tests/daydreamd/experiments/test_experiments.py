@@ -319,3 +319,20 @@ def test_the_docs_arm_works_as_written(cli, tmp_path):
 def test_a_nights_run_is_not_taken_for_an_experiments(cli, dream, home):
     dream()
     assert "is not an experiment's run" in cli("stats", *home.glob("runs/*"), configure()).err
+
+
+@pytest.mark.parametrize("first", ["cards", "run-all"])
+def test_a_stage_keeps_the_flags_of_the_one_before(cli, model, first):
+    config = configure(embedder="no such folder")
+    cli("run-all" if first == "run-all" else "snapshot", config, *OFFLINE[2 * (first == "cards") :])
+    if first == "cards":
+        cli("cards", runs()[-1], config, *OFFLINE)
+    assert [cli(stage, runs()[-1], config).status for stage in ("embed", "sample", "generate", "critic")] == [0] * 4
+    assert (model.requests, metadata()["backend"]) == ([], "fake")
+
+
+def test_a_stages_model_is_kept_only_with_its_backend(cli, model):
+    cli("run-all", config := configure(), "--backend", "fake", "--model", "canned")
+    cli("generate", runs()[-1], config, "--backend", "openrouter", "--critic-model", "cheap")
+    cli("critic", runs()[-1], config)
+    assert {sent.body["model"] for sent in model.requests} == {"writer", "cheap"}

@@ -13,10 +13,12 @@ from tests.support.mornings import connection, make_private, mark
 from tests.support.providers import canned
 from tests.support.vaults import Writer, write
 
+USUAL = {"backend": "openrouter", "pairing": "local", "model": "m", "concurrency": 1}
+
 
 class Assistant:
-    def __init__(self, **options):
-        self.server = build_server(Dream(backend="openrouter", pairing="local", model="m", concurrency=1, **options))
+    def __init__(self, usual=USUAL, **options):
+        self.server = build_server(Dream(**usual, **options))
 
     def at_once(self, *calls):
         async def call():
@@ -157,3 +159,24 @@ def test_a_bad_start_names_its_cause(cli, vault, monkeypatch):
     monkeypatch.delitem(sys.modules, "daydreamd.mcp.server")
     monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
     assert "uv sync --extra mcp" in cli("mcp", vault, "--backend", "fake").err
+
+
+def test_it_keeps_the_backend_pairing_and_exclusions_of_the_nights_before(cli, dream, vault, model, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # the default backend must find no `claude`
+    local = ("dream", vault, "--backend", "openai", "--model", "m", "--pairing", "local", "--n", 1)
+    cli(*local, "--exclude", "subject0")
+    cli(*local)
+    assistant = Assistant(usual={}, path=vault)
+    assert assistant("dream", pairs=1)["summary"]
+    assert [sent.body["model"] for sent in model.requests] == ["m"] * 6
+    assert (assistant("status")["backend"], assistant("status")["coverage"]["held_back"]) == ("openai", 3)
+    dream()
+    assert "another backend since this server started" in assistant("dream")
+
+
+def test_no_error_names_an_earlier_exclusion(dream, vault):
+    dream("--exclude", "subject[012]")
+    for note in vault.glob("subject3/*"):
+        make_private(note)
+    error = Assistant(path=vault)("dream")
+    assert ("A pair needs two notes" in error, "subject" in error) == (True, False)

@@ -55,6 +55,10 @@ class Exclusions(list[str]):
         listed = [rule for spelling in sorted(spellings) for rule in self._listed(spelling, dirname(path).lstrip("/"))]
         return f"matches {patterns[0]}" if patterns else next(iter(listed), None)
 
+    def is_built_in(self, rule: str) -> bool:
+        """Whether `--include` would lift it."""
+        return any(rule == f"matches {pattern}" for pattern in self._built_in if pattern not in self)
+
     def unmatched(self, rules_applied: Collection[str]) -> Iterator[str]:
         """What the user wrote that no path has matched. An ignore file above the root is about other folders too."""
         idle = (each for each in self if each not in self._matched and f"matches {each}" not in rules_applied)

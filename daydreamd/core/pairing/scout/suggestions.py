@@ -66,6 +66,8 @@ class Scout:
         self, calls: Calls, model: str, readings: Sequence[GistReading], room: int, concurrency: int, progress: Progress
     ) -> list[str]:
         """Gives the faults of the calls that gave nothing."""
+        if readings:
+            self.memory.add_known(map(note_key, self.corpus))
         faults = concurrently("Scouting", partial(self._read, calls, model, room), readings, concurrency, progress)
         return list(filter(None, faults))
 

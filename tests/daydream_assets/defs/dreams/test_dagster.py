@@ -167,6 +167,30 @@ def test_all_partitions_make_one_night(dagster, model, morning):
     assert morning.read_text().startswith(f"# Morning of {day()}")
 
 
+def test_the_latest_partition_is_tonight_on_an_evening_in_america_and_on_the_morning_after(dagster, model, monkeypatch):
+    def latest_at(hour):
+        class Then(datetime):
+            @classmethod
+            def now(cls, tz=None):
+                return datetime.now(ZoneInfo("UTC")).replace(hour=hour).astimezone(tz)
+
+        monkeypatch.setattr("daydream_assets.defs.dreams.tonight.datetime", Then)
+        return dagster.launch(date=latest).made["morning"]["night"]
+
+    dagster.settle(work=WORK | {"timezone": "America/Los_Angeles"})
+    latest = dagster.defs.resolve_job_def("dream").partitions_def.get_last_partition_key().partition("|")[0]
+    assert [latest_at(3), latest_at(4), latest_at(18)] == [day(-1), day(-1), day()]
+    assert len(model.asked) == 6
+
+
+def test_a_vault_that_names_no_backend_keeps_the_terminals_and_the_terminal_keeps_its_exclusions(dagster, dream, model):
+    dream("--exclude", "subject0")
+    dagster.settle(work={"path": "vault", "n": 1})
+    made = dagster.launch(adapter={"exclude": ["subject1"]}).made
+    assert (made["notes"]["excluded"], "OpenRouter" in made["pairs"]["sent_to"], len(model.asked)) == (6, True, 4)
+    assert "6 excluded" in dream("--dry-run").err
+
+
 @pytest.mark.parametrize("assets", [(), REST, ("morning",)])
 def test_an_earlier_night_does_not_replace_the_newest_morning(dagster, model, morning, days_later, assets):
     days_later(-1)

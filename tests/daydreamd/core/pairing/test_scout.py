@@ -42,6 +42,22 @@ def test_pairs_that_do_not_fit_wait_for_the_next_night(night, provider):
     assert len(provider.prompts["scout"]) == 1
 
 
+@pytest.mark.parametrize("change", ["none", "mark", "comment", "exclusion"])
+def test_a_saved_reason_is_not_sent_once_a_note_that_the_scout_knew_is_held_back(night, provider, vault, change):
+    provider.name((6, 9), (7, 10))
+    night(n=1)
+    third = vault / "subject1/note5.md"
+    text = third.read_text()
+    third.write_text({"mark": f"{text} #private", "comment": text.replace("Entry5", "%% Entry5 %%")}.get(change, text))
+    provider.name()
+    assert numbered(night(*["--exclude", "note5.md"] * (change == "exclusion"), n=1)) == [(7, 10)]
+    assert ("Reason 7-10." in str(provider.prompts)) == (change == "none")
+    assert "Reason 7-10." in MORNING.read_text()
+    provider.name((8, 11))
+    night(n=1)
+    assert "Reason 8-11." in provider.prompts["generator"][-1]
+
+
 @pytest.mark.parametrize("reply", ["Hm.", '{"pairs": [[1, 2], null]}', chat("{", "length"), (400, {}), (500, {})])
 def test_a_failed_scout_leaves_the_night_to_the_local_ranking(night, provider, reply):
     provider.replies["scout"] = lambda prompt: reply

@@ -5,7 +5,7 @@ import pytest
 
 from daydreamd.core.records import Marks
 from daydreamd.core.state.ledger import Ledger
-from tests.support.mornings import MORNING, tick
+from tests.support.mornings import MORNING, mark, tick
 from tests.support.vaults import Writer, all_text, write
 
 COPY = Path("copy.md")
@@ -159,3 +159,22 @@ def test_another_vault_that_shares_some_notes_has_its_own_ledger(first, dream, v
     shutil.rmtree(vault)
     assert "These are the notes of" not in dream(path=other).err
     assert Ledger.of(other, "openrouter").vault != Ledger.of(vault, "openrouter").vault
+
+
+@pytest.mark.parametrize("has_older_one", [False, True])
+def test_review_finds_the_latest_morning(cli, dream, vault, has_older_one):
+    assert "There is no morning yet" in cli("review").err
+    if has_older_one:
+        dream()
+    dream("--out", out := vault / "m.md")
+    mark(1, "KEEP", file=out)
+    assert "1 kept" in cli("review").out
+    out.unlink()
+    assert f"{out} does not exist" in cli("review").err
+
+
+def test_review_prefers_this_folders_morning_to_another_vaults(cli, dream, vault, tmp_path):
+    dream()
+    mark(1, "KEEP")
+    cli("demo")
+    assert "1 kept" in cli("review").out

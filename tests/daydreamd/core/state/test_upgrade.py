@@ -63,3 +63,10 @@ def test_a_ledger_from_a_later_release_is_refused(dream, home):
     with closing(sqlite3.connect(home / "ledger.db")) as db:
         db.execute("PRAGMA user_version = 99")
     assert "Upgrade daydreamd" in dream().err
+
+
+def test_its_latest_nights_backend_and_exclusions_still_hold(vault, cli, home, model):
+    (file,) = home.glob("runs/*/metadata.yaml")
+    file.write_text(file.read_text().replace("exclude: []", "exclude: [note0.md]"))
+    told = cli("dream", vault, "--dry-run").err
+    assert ("Text goes to OpenRouter" in told, "note0.md: matches note0.md" in told) == (True, True)
