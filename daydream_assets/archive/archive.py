@@ -101,8 +101,12 @@ class Archive:
         return self._folder(run.session_id, run.archive_path)
 
     def observations(self, sessions: Collection[str] | None = None) -> Iterator[Observation]:
-        """Oldest first."""
+        """Session by session, oldest first."""
         return self._labels.observations(sessions)
+
+    def observations_at(self, times: Mapping[str, str]) -> dict[str, Observation]:
+        """Each session's one that has that `observed_at`."""
+        return self._labels.observations_at(times)
 
     def people_labelled_since(self, position: int) -> dict[str, int]:
         """The sessions that a person labelled after that position among the observations, each with its own."""

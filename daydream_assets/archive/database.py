@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from daydream_assets.archive.rows import HUMAN, Observation
 from daydream_assets.errors import DaydreamError
 
 RUNS, OBSERVATIONS = "runs", "label_observations"
+OBSERVATION_KEY = ("session_id", "observed_at")
 BUSY_SECONDS = 60
 Columns = Mapping[str, Any]
 Sessions = Collection[str] | None  # None stands for all
@@ -32,8 +33,8 @@ class Database:
         return {str(row["session_id"]): row for row in self._rows(RUNS, wanted, sessions)}
 
     def observations(self, sessions: Sessions = None) -> Iterator[Observation]:
-        """Oldest first, by the text of `observed_at`, as Daydream orders them."""
-        for row in self._rows(OBSERVATIONS, Observation.__struct_fields__, sessions, order="observed_at"):
+        """By session, and then by the text of `observed_at`, as Daydream orders them."""
+        for row in self._rows(OBSERVATIONS, Observation.__struct_fields__, sessions, OBSERVATION_KEY):
             try:
                 yield msgspec.convert(row, Observation, strict=False)
             except msgspec.DecodeError as error:
@@ -41,8 +42,8 @@ class Database:
                 raise DaydreamError(problem) from error
 
     def observation_keys(self, sessions: Sessions = None) -> set[tuple[str, str]]:
-        rows = self._rows(OBSERVATIONS, ("session_id", "observed_at"), sessions)
-        return {(row["session_id"], row["observed_at"]) for row in rows}
+        with _naming(self._path):
+            return set(self._select(OBSERVATIONS, OBSERVATION_KEY, sessions, OBSERVATION_KEY))
 
     def people_labelled_since(self, position: int) -> dict[str, int]:
         query = f"SELECT session_id, rowid FROM {OBSERVATIONS} WHERE rowid > ? AND ? IN (source, labeler_version)"
@@ -60,16 +61,19 @@ class Database:
             self._db.execute(f"UPDATE {RUNS} SET {assignments} WHERE session_id = ?", [*values.values(), session_id])
 
     def _rows(
-        self, table: str, wanted: Sequence[str], sessions: Sessions, order: str = "session_id"
+        self, table: str, wanted: Sequence[str], sessions: Sessions, order: Sequence[str] = ("session_id",)
     ) -> Iterator[dict[str, Any]]:
         names = [name for name in wanted if name in self.columns[table]]
-        if not names:
-            return
-        where = "" if sessions is None else "WHERE session_id IN (SELECT value FROM json_each(?))"
-        parameters = [] if sessions is None else [msgspec.json.encode(list(sessions)).decode()]
         with _naming(self._path):  # two files may be open at once
-            for row in self._db.execute(f"SELECT {', '.join(names)} FROM {table} {where} ORDER BY {order}", parameters):
-                yield dict(zip(names, row, strict=True))
+            for row in self._select(table, names, sessions, order):
+                yield dict(zip(names, row, strict=False))
+
+    def _select(self, table: str, names: Sequence[str], sessions: Sessions, order: Sequence[str]) -> Iterable[Any]:
+        if self.columns[table].isdisjoint(names):
+            return ()
+        where = "" if sessions is None else "WHERE session_id IN (SELECT value FROM json_each(?))"
+        query = f"SELECT {', '.join(names)} FROM {table} {where} ORDER BY {', '.join(order)}"
+        return self._db.execute(query, [] if sessions is None else [msgspec.json.encode(list(sessions)).decode()])
 
     def _add(self, table: str, columns: Columns) -> None:
         """A row that is already there stays as it is."""

@@ -1,7 +1,7 @@
 """Our own file in the archive: every observation, and the pull requests and base commits that were found for runs."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from datetime import timedelta
 from importlib.resources import files
 from operator import attrgetter
@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock
 from msgspec.structs import replace
 
-from daydream_assets.archive.database import Columns, Database, Sessions, create, reading, writing
+from daydream_assets.archive.database import OBSERVATION_KEY, Columns, Database, Sessions, create, reading, writing
 from daydream_assets.archive.index import ROWS_A_TRANSACTION, Index
 from daydream_assets.archive.rows import NO_VALUE, Observation
 from daydream_assets.errors import DaydreamError, from_a_later_release
@@ -49,7 +49,15 @@ class Labels:
     def observations(self, sessions: Sessions = None) -> Iterator[Observation]:
         with self._index.reading() as theirs, reading(self.path) as ours:
             missing = _observations_at(theirs, theirs.observation_keys(sessions) - ours.observation_keys(sessions))
-            yield from heapq.merge(ours.observations(sessions), missing, key=attrgetter("observed_at"))
+            yield from heapq.merge(ours.observations(sessions), missing, key=attrgetter(*OBSERVATION_KEY))
+
+    def observations_at(self, times: Mapping[str, str]) -> dict[str, Observation]:
+        with reading(self.path) as ours:
+            found = {row.session_id: row for row in _observations_at(ours, times.items())}
+        if missing := {key for key in times.items() if key[0] not in found}:
+            with self._index.reading() as theirs:
+                found |= {row.session_id: row for row in _observations_at(theirs, missing)}
+        return found
 
     def links(self, sessions: Sessions = None) -> dict[str, dict[str, Any]]:
         with reading(self.path) as ours:
@@ -105,7 +113,7 @@ def _save_links(ours: Database, changes: Mapping[str, Columns]) -> None:
         ours.update_run(session_id, columns)
 
 
-def _observations_at(db: Database, keys: set[tuple[str, str]]) -> Iterator[Observation]:
+def _observations_at(db: Database, keys: Set[tuple[str, str]]) -> Iterator[Observation]:
     rows = db.observations({session_id for session_id, _ in keys})
     return (row for row in rows if (row.session_id, row.observed_at) in keys)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 import msgspec
@@ -61,13 +62,18 @@ class Run(msgspec.Struct, kw_only=True, gc=False):
         return sha if SHA.fullmatch(sha := (self.head_sha or "").lower()) else None
 
     @property
-    def repository_names(self) -> list[str]:
+    def repository_names(self) -> tuple[str, ...]:
         """Every name under which the run knows its repository, the pull request's first."""
-        return list(dict.fromkeys(slug_key(name) for name in (self.pr_repo, self.repo_slug, self.remote_url) if name))
+        return _distinct_slugs(self.pr_repo, self.repo_slug, self.remote_url)
 
     @property
     def pull(self) -> tuple[str, int] | None:
         return (names[0], self.pr_number) if self.pr_number and (names := self.repository_names) else None
+
+
+@lru_cache(maxsize=4096)
+def _distinct_slugs(*names: str | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(slug_key(name) for name in names if name))
 
 
 RUN_COLUMNS = tuple(name for name in Run.__struct_fields__ if name != "fixes_declined")

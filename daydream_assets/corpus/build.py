@@ -11,11 +11,12 @@ from daydream_assets.corpus.lineage import Counts, Lineage
 from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.corpus.output import Output
 from daydream_assets.corpus.records.cache import RecordCache, open_record_cache
-from daydream_assets.corpus.records.encoding import encode_record
+from daydream_assets.corpus.records.encoding import RecordSource, encode_records
 from daydream_assets.corpus.replay import Replay
 from daydream_assets.corpus.selection.rules import over_stack_cap
-from daydream_assets.corpus.selection.snapshot import Snapshot
+from daydream_assets.corpus.selection.snapshot import RUNS_A_READ, Snapshot
 from daydream_assets.corpus.selection.stage import Selection
+from daydreamd.common.batches import batched
 from daydreamd.common.progress import Progress, tracked, unreported
 
 PREVIEW = 10
@@ -37,12 +38,18 @@ class _Records:
 
     def __iter__(self) -> Iterator[bytes]:
         snapshot, stacks = self._selection.snapshot, self._selection.stacks
-        for run, standing in snapshot.in_full(tracked(stacks, "Writing records", self._progress)):
-            body, logins = self._record_cache[run.session_id], snapshot.logins(run, standing)
-            line, redactions = encode_record(run, standing, body, stacks[run.session_id], logins)
-            self.written += 1
-            self.redactions += redactions
-            yield line
+        for batch in batched(snapshot.in_full(tracked(stacks, "Writing records", self._progress)), RUNS_A_READ):
+            bodies = self._record_cache.bodies([run.session_id for run, _ in batch])
+            sources = [
+                RecordSource(
+                    run, standing, bodies[run.session_id], stacks[run.session_id], snapshot.logins(run, standing)
+                )
+                for run, standing in batch
+            ]
+            for line, redactions in encode_records(sources):
+                self.written += 1
+                self.redactions += redactions
+                yield line
 
 
 def write_schema_only(options: BuildOptions) -> Path:

@@ -9,6 +9,8 @@ from daydream_assets.archive import Observation
 from daydream_assets.archive.precedence import Winners
 from daydream_assets.times import parse_time
 
+_logins = json.Decoder(list[str]).decode
+
 
 class Standing(Winners, gc=False):
     """What is known of one run at some time. `automatic` gives the reward even when its outcome does not count."""
@@ -35,7 +37,7 @@ class Standing(Winners, gc=False):
 
     @property
     def reviewers(self) -> list[str]:
-        return json.decode(self.automatic.reviewer_logins or "[]", type=list[str]) if self.automatic else []
+        return _logins(self.automatic.reviewer_logins or "[]") if self.automatic else []
 
     @property
     def pull_request_label(self) -> str | None:
@@ -45,7 +47,7 @@ class Standing(Winners, gc=False):
 def standings(
     observations: Iterable[Observation], as_of: datetime | None = None, *, any_labeler: bool = False
 ) -> defaultdict[str, Standing]:
-    """`observations` come oldest first."""
+    """Each session's observations come oldest first."""
     found = defaultdict[str, Standing](Standing)
     for row in observations:
         if as_of and parse_time(row.observed_at) > as_of:

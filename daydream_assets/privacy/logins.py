@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from stringzilla import contains
+
 from daydreamd.common.redaction.text import words
 
 MENTION = re.compile(r"@[A-Za-z0-9][\w-]*")
@@ -48,7 +50,7 @@ class Logins:
         if not self._logins:
             return []
         lowered = (text.encode("ascii", "replace") if isinstance(text, str) else text).lower()  # faster than str.lower
-        return [login for login in self._logins if login.encode() in lowered]
+        return [login for login in self._logins if contains(lowered, login)]
 
     def hidden(self, text: str) -> str:
         for login in self.found_in(text):

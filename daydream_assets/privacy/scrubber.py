@@ -1,13 +1,13 @@
 """Cleaning one run's values. A trajectory has hundreds of short strings, so they are scanned together."""
 
 from bisect import bisect_right
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import Any
 
 from daydream_assets.privacy.addresses import without_addresses
 from daydream_assets.privacy.logins import ANONYMOUS, NOBODY, PERSON_FIELDS, Logins
-from daydreamd.common.redaction import MARK, is_secret, kind_of, redact_code, secrets_in_code
+from daydreamd.common.redaction import MARK, Text, is_secret, kind_of, redact_code, secrets_in
 
 INT64 = range(-(2**63), 2**63)  # Arrow refuses a larger number
 BORDER = "\n\0\n"  # no rule reads across it
@@ -28,21 +28,11 @@ class Scrubber:
     def json(self, value: Any) -> Any:
         """Of dicts, lists and scalars. A value with nothing to hide comes back as it is, not as a copy."""
         contents = _Contents(value)
-        unclean = self._unclean(list(contents.texts))
+        unclean = unclean_texts(list(contents.texts), self._logins)
         return self._rebuilt(value, "", unclean) if unclean or contents.has_odd_values else value
 
     def _anonymous(self, text: str) -> str:
         return self._logins.hidden(without_addresses(text))
-
-    def _unclean(self, texts: list[str]) -> set[str]:
-        joined = BORDER.join(texts)
-        unclean = set()
-        if spans := secrets_in_code(joined):
-            ends = list(accumulate(len(text) + len(BORDER) for text in texts))
-            unclean = {text for a, b in spans for text in texts[bisect_right(ends, a) : bisect_right(ends, b) + 1]}
-        if without_addresses(joined) != joined or self._logins.found_in(joined):
-            unclean.update(text for text in texts if "@" in text or self._logins.found_in(text))
-        return unclean
 
     def _rebuilt(self, value: Any, name: str, unclean: Collection[str]) -> Any:
         if isinstance(value, dict):
@@ -59,6 +49,17 @@ class Scrubber:
         if isinstance(value, str) and value in unclean:
             return ANONYMOUS if name in PERSON_FIELDS and value in self._logins else self.text(value)
         return str(value) if isinstance(value, int) and value not in INT64 else value
+
+
+def unclean_texts(texts: Sequence[str], logins: Logins = NOBODY) -> set[str]:
+    """Those that may have a secret, an address or a login in them."""
+    scanned, unclean = Text.of(joined := BORDER.join(texts)), set[str]()
+    if spans := secrets_in(scanned):
+        ends = list(accumulate(len(text) + len(BORDER) for text in texts))
+        unclean = {text for a, b in spans for text in texts[bisect_right(ends, a) : bisect_right(ends, b) + 1]}
+    if (b"@" in scanned.raw and without_addresses(joined) != joined) or logins.found_in(scanned.raw):
+        unclean.update(text for text in texts if "@" in text or logins.found_in(text))
+    return unclean
 
 
 class _Contents:

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from daydreamd.common.redaction import redact_code, secrets_in_code
+from daydreamd.common.redaction import Text, redact_code, secrets_in
 
 FORMS = Path(__file__).with_name("credential_forms.txt")
 WORDS = ["amber", "falcon", "winter", "copper", "meadow", "violet", "harbor", "tundra", "pepper", "walnut"]
@@ -61,7 +61,7 @@ def report_misses(planted):
 
 def report_redactions(files):
     started = time.process_time()
-    found = [(path, text, span) for path, text in files for span in dict(sorted(secrets_in_code(text))).items()]
+    found = [(path, text, span) for path, text in files for span in dict(sorted(secrets_in(Text.of(text)))).items()]
     seconds, megabytes = time.process_time() - started, sum(len(text) for _, text in files) / 1e6
     for path, text, (start, end) in found:
         before = text[max(0, start - 50) : start].rpartition("\n")[2].lstrip()

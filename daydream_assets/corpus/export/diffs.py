@@ -7,7 +7,7 @@ from unidiff.errors import UnidiffParseError
 from daydream_assets.archive.patches import Hunk, parse_hunks
 from daydream_assets.corpus.export.examples import Session
 from daydream_assets.privacy import Scrubber
-from daydreamd.common.redaction import MARK, secrets_in_code
+from daydreamd.common.redaction import MARK, Text, secrets_in
 
 
 def reviewed_hunks(sessions: Iterable[Session], scrubber: Scrubber) -> list[Hunk]:
@@ -35,7 +35,7 @@ def _line_for_line(original: str, clean: str) -> str:
     if clean.count("\n") == original.count("\n"):
         return clean
     lines, offset = clean.split("\n"), 0
-    for start, end in sorted(secrets_in_code(original)):
+    for start, end in sorted(secrets_in(Text.of(original))):
         lost = [f"{line[:1]}{MARK}" for line in original[max(start, offset) : end + 1].rstrip("\n").split("\n")[1:]]
         row, offset = original.count("\n", 0, max(start, offset)) + 1, max(offset, end)
         lines[row:row] = lost

@@ -67,10 +67,13 @@ class RecordCache:
             self._keep(made, outlines)
         return outlines, errors
 
-    def __getitem__(self, session_id: str) -> Body:
-        if body := self._bodies.get(session_id):
-            return body
-        run = self._prepared[session_id]  # its row was damaged
+    def bodies(self, sessions: Collection[str]) -> dict[str, Body]:
+        """Of runs that were prepared."""
+        intact = self._bodies.some(sessions)
+        return {key: intact.get(key) or self._made_again(key) for key in sessions}
+
+    def _made_again(self, session_id: str) -> Body:
+        run = self._prepared[session_id]
         folder = self._archive.folder(run)
         outline, body = _make(run, folder, _stamp(run, folder))
         self._keep({session_id: body}, {session_id: outline})

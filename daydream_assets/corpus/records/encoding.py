@@ -1,17 +1,18 @@
-"""One line of the corpus: a cached body joined with the run's standing."""
+"""The lines of a corpus: each a cached body joined with its run's standing."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import msgspec
 from msgspec import UNSET, Raw, Struct
 
 from daydream_assets.annotation.reward import without_outcome
-from daydream_assets.archive import Observation, Run
+from daydream_assets.archive import Run
 from daydream_assets.archive.folder import DIFF, FIX, TRAJECTORY
 from daydream_assets.corpus.records.cache import Body
 from daydream_assets.corpus.records.record import CodeContext, DiffRef, TrainingRecord, TrajectoryRef
 from daydream_assets.labeling.standing import Standing
-from daydream_assets.privacy import Logins, Scrubber
+from daydream_assets.privacy import Logins, Scrubber, unclean_texts
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -30,28 +31,52 @@ class _RubricOutline(Struct, gc=False):
     findings: list[_Words] = []
     pull_request: _Words | None = None
 
-
-class _Rubric(NamedTuple):
-    json: Any = UNSET
-    posterior_source: str | None = None
-    redactions: int = 0
+    def words(self) -> str:
+        parts = [*self.findings, self.pull_request or _Words()]
+        return "\n".join([f"{each.title}\n{each.body}\n{each.suggestion}" for each in parts])
 
 
-def encode_record(run: Run, standing: Standing, body: Body, stack: str | None, logins: Logins) -> tuple[bytes, int]:
-    """The line, and how many secrets were taken out of it."""
-    scored, rubric = standing.automatic, _rubric(standing.outcome, logins)
+class RecordSource(NamedTuple):
+    run: Run
+    standing: Standing
+    body: Body
+    stack: str | None
+    logins: Logins
+
+
+_rubric_outline = msgspec.json.Decoder(_RubricOutline)
+_json_object, _valid_json = msgspec.json.Decoder(Json), msgspec.json.Decoder(Raw)
+
+
+def encode_records(sources: Sequence[RecordSource]) -> Iterator[tuple[bytes, int]]:
+    """Each line, and how many secrets were taken out of it. The rubrics are scanned together."""
+    outlines = [
+        _parsed(row.rubric_json if (row := each.standing.outcome) else None, _rubric_outline) for each in sources
+    ]
+    words = [each.words() if each else "" for each in outlines]
+    unclean = unclean_texts(words)
+    for source, outline, its_words in zip(sources, outlines, words, strict=True):
+        scrubber = Scrubber(source.logins)
+        rubric = _rubric(source, scrubber, clean=its_words not in unclean) if outline else UNSET
+        line = _line(source, rubric, outline.posterior_source if outline else None)
+        yield line, source.body.redactions + scrubber.redactions
+
+
+def _line(source: RecordSource, rubric: Any, posterior_source: str | None) -> bytes:
+    run, standing, body, stack, logins = source
+    scored = standing.automatic
     record = TrainingRecord(
         code_context=_context(body.code_context, logins),
         composite_reward=scored.composite_reward if scored else None,
         fix_diff_ref=DiffRef(DIFF, body.has_diff),
         grounding_score=run.grounding_rate,
         outcome_label=standing.label,
-        posterior_source=rubric.posterior_source or UNSET,
+        posterior_source=posterior_source or UNSET,
         recommended_diff_ref=DiffRef(FIX, body.has_fix),
         repo_slug=run.repo_slug,
         review_output=_review(body.review_json, logins),
         reward=_reward(standing),
-        rubric=rubric.json,
+        rubric=rubric,
         schema_version="1",
         session_id=run.session_id,
         skill=run.skill,
@@ -59,7 +84,7 @@ def encode_record(run: Run, standing: Standing, body: Body, stack: str | None, l
         stack=stack,
         trajectory_ref=TrajectoryRef(TRAJECTORY),
     )
-    return json_line(record), body.redactions + rubric.redactions
+    return json_line(record)
 
 
 def json_line(value: object, order: Literal["sorted"] | None = "sorted") -> bytes:
@@ -82,25 +107,24 @@ def _review(encoded: bytes, logins: Logins) -> Any:
 
 
 def _reward(standing: Standing) -> Any:
-    row = standing.automatic
-    reward = _parsed(row.reward_json, Json) if row else None
+    if not (row := standing.automatic):
+        return UNSET
+    if standing.outcome and row.ours:  # we store it with sorted keys
+        return _parsed(row.reward_json, _valid_json) or UNSET
+    reward = _parsed(row.reward_json, _json_object)
     return UNSET if reward is None else reward if standing.outcome else without_outcome(reward)
 
 
-def _rubric(row: Observation | None, logins: Logins) -> _Rubric:
-    if not row or not (outline := _parsed(row.rubric_json, _RubricOutline)):
-        return _Rubric()
-    parts = filter(None, [*outline.findings, outline.pull_request])
-    words = "\n".join(text for each in parts for text in (each.title, each.body, each.suggestion))
-    stored = row.rubric_json or ""
-    if row.ours and Scrubber().text(words) == words and not logins.found_in(stored):
-        return _Rubric(Raw(stored), outline.posterior_source)  # the usual case: clean, and stored with sorted keys
-    scrubber = Scrubber(logins)
-    return _Rubric(scrubber.json(_parsed(row.rubric_json, Json)), outline.posterior_source, scrubber.redactions)
+def _rubric(source: RecordSource, scrubber: Scrubber, *, clean: bool) -> Any:
+    row = source.standing.automatic
+    stored = (row and row.rubric_json) or ""
+    if row and row.ours and clean and not source.logins.found_in(stored):
+        return Raw(stored)  # the usual case
+    return scrubber.json(_parsed(stored, _json_object))
 
 
-def _parsed(text: str | None, kind: type[T]) -> T | None:
+def _parsed(text: str | None, decoder: msgspec.json.Decoder[T]) -> T | None:
     try:
-        return msgspec.json.decode(text, type=kind) if text else None
+        return decoder.decode(text) if text else None
     except ValueError:
         return None

@@ -113,21 +113,22 @@ class Snapshot:
     def in_full(self, sessions: Iterable[str]) -> Iterator[tuple[Run, Standing]]:
         """With the JSON columns that `standings` leaves out, so that they are never all in memory."""
         for batch in batched(sessions, RUNS_A_READ):
-            rows = {(row.session_id, row.observed_at): row for row in self.archive.observations(batch)}
+            times = {key: row.observed_at for key in batch if (row := self.standings[key].automatic)}
+            rows = self.archive.observations_at(times)
             for key in batch:
-                standing = self.standings[key]
-                automatic = rows.get((key, standing.automatic.observed_at)) if standing.automatic else None
-                yield self.runs[key], replace(standing, automatic=automatic)
+                yield self.runs[key], replace(self.standings[key], automatic=rows.get(key))
 
     def _slimmed(self, observations: Iterable[Observation]) -> Iterator[Observation]:
         """Notes what each row knew of its repositories on the way."""
+        newest = self._observed_repositories
         for row in observations:
             if row.ours and row.rubric_json:
                 try:
                     seen = _rubric_facts(row.rubric_json)
                 except ValueError as error:
                     raise DaydreamError(f"The rubric stored for {row.session_id} does not parse: {error}") from error
-                self._observed_repositories.update(dict.fromkeys(seen.repositories, row.observed_at))
+                for facts in seen.repositories:
+                    newest[facts] = max(row.observed_at, newest.get(facts, ""))
                 self._rubrics[row.session_id, row.observed_at] = seen.clean, seen.reviewed_commit
             row.rubric_json = row.reward_json = row.reviewer_logins = None
             yield row

@@ -43,7 +43,7 @@ class Repositories:
         return set(self._by_server)
 
     def current_name(self, slug: str) -> str:
-        return next((each.name for each in self._known(slug)), slug)
+        return next(iter(self._by_server[slug].values())).name if slug in self._by_server else slug
 
     def family(self, names: Iterable[str]) -> list[Repository]:
         """Those of the repositories that are known, and all that they were forked from.

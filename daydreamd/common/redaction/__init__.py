@@ -16,7 +16,7 @@ from daydreamd.common.redaction.text import MARK, Span, Text
 from daydreamd.common.redaction.tokens import issued_tokens, private_keys
 from daydreamd.common.redaction.values import is_secret
 
-__all__ = ["MARK", "Redacted", "Span", "is_secret", "kind_of", "redact_code", "redact_note", "secrets_in_code"]
+__all__ = ["MARK", "Redacted", "Span", "Text", "is_secret", "kind_of", "redact_code", "redact_note", "secrets_in"]
 
 
 class Redacted(NamedTuple):
@@ -26,16 +26,15 @@ class Redacted(NamedTuple):
 
 def redact_code(text: str) -> Redacted:
     """For code and training data: a value goes only if it is written as a credential and could be one."""
-    return _marked(text, secrets_in_code(text))
+    return _marked(text, secrets_in(Text.of(text)))
 
 
 def redact_note(text: str) -> Redacted:
     """For a person's notes: all that `redact_code` takes, and whatever follows a label such as "Password:"."""
-    return _marked(text, [*secrets_in_code(text), *labelled_in_prose(text)])
+    return _marked(text, [*secrets_in(Text.of(text)), *labelled_in_prose(text)])
 
 
-def secrets_in_code(original: str) -> list[Span]:
-    text = Text.of(original)
+def secrets_in(text: Text) -> list[Span]:
     by_shape = (*private_keys(text.raw), *issued_tokens(text.raw))
     return [*by_shape, *named_secrets(text), *connection_secrets(text), *command_secrets(text)]
 

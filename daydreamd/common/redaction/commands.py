@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from daydreamd.common.redaction.literals import Writing, secret_at
 from daydreamd.common.redaction.names import Kind
-from daydreamd.common.redaction.text import QUOTE, Span, Text
+from daydreamd.common.redaction.text import QUOTE, Span, Text, cued
 
 _FLAG = re.compile(r"-(?<=[ \"']-)(?:[abpuwPU]|-user\b|-auth\b)")
 _SEPARATE = rf"(?:{QUOTE},)? ++"
@@ -31,12 +31,11 @@ _PROGRAMS = {
 }
 _CONTINUED = re.compile(r"\\++[\r\n]++")
 _COMMAND_REACH = 400
-_PIPED = {
-    "echo ": re.compile(
-        rf"""echo (?:-n )?{QUOTE}?(?:\w{{1,32}}+:)?+(?=[^\s"'`\\|]{{3,200}}+{QUOTE}? ?\|"""
-        r"[^|\r\n]{0,200}?(?:chpasswd|password-stdin))"
-    )
-}
+_PIPED = cued(
+    "echo ",
+    pattern=rf"""echo (?:-n )?{QUOTE}?(?:\w{{1,32}}+:)?+(?=[^\s"'`\\|]{{3,200}}+{QUOTE}? ?\|"""
+    r"[^|\r\n]{0,200}?(?:chpasswd|password-stdin))",
+)
 
 
 def command_secrets(text: Text) -> Iterator[Span]:

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from daydreamd.common.redaction.text import words
+from daydreamd.common.redaction.text import cued, words
 
 
 class Kind(Enum):
@@ -16,15 +16,15 @@ class Kind(Enum):
 _VARIANT = r"(?:[_.-]?(?:\d{1,2}|prod(?:uction)?|dev|staging|test|live|value|data|base(?:64)?|b64|confirmation))?"
 _IN_A_SENTENCE = r"(?:(?<=\stoken)|(?<=\skey)|(?<=\sauth))(?:\n| (?!is |was )[a-z?])"
 # How the names of credentials end. Words share a pattern where they can, since each costs a pass over the text.
-ENDINGS = {
-    cue: re.compile(rf"{word}{_VARIANT}(?![\w-])")
-    for cue, word in {
-        "p": "p(?:ass(?:word|wd|phrase|code|[_-]phrase)?|wd?|sk)",
-        "k": rf"ke(?:y|n(?<=token))(?!{_IN_A_SENTENCE})",
-        "secret": "secret",
-        "auth": rf"auth(?!{_IN_A_SENTENCE})",
+ENDINGS = [
+    cued(*cues, pattern=rf"{word}{_VARIANT}(?![\w-])")
+    for cues, word in {
+        ("pass", "pw", "psk"): "p(?:ass(?:word|wd|phrase|code|[_-]phrase)?|wd?|sk)",
+        ("key", "ken"): rf"ke(?:y|n(?<=token))(?!{_IN_A_SENTENCE})",
+        ("secret",): "secret",
+        ("auth",): rf"auth(?!{_IN_A_SENTENCE})",
     }.items()
-}
+]
 _CUE = re.compile("pass|pw|psk|key|token|secret|auth")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _VARIANTS = words("prod production dev staging test live value data base b confirmation")

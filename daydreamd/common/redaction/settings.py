@@ -98,7 +98,7 @@ _ANY_LINK = re.compile("|".join(form.link.pattern for form in _FORMS))
 
 def named_secrets(text: Text) -> Iterator[Span]:
     taken = 0
-    for end in sorted(match.end() for match in text.matches(ENDINGS)):
+    for end in sorted(match.end() for match in text.matches(*ENDINGS)):
         if end > taken and _ANY_LINK.match(text.lowered, end) and (span := _secret_after(text, end)):
             yield span
             taken = span[1]

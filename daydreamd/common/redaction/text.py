@@ -1,8 +1,9 @@
 """A text in the spellings that the rules search. All have the same length, so an offset holds in each."""
 
 import re
-from collections.abc import Mapping
 from typing import NamedTuple, Self
+
+from stringzilla import find  # some twenty times as fast as str.find
 
 MARK = "[REDACTED]"
 QUOTE = r"""(?:\\{0,7}+["'`])"""  # JSON inside JSON escapes a quote with more backslashes each time
@@ -11,6 +12,17 @@ REACH = 200  # how far a rule looks along a line
 Span = tuple[int, int]
 
 _ESCAPED_BREAK = re.compile(r"\\[nr]")
+
+
+class Cued(NamedTuple):
+    """A lower-case pattern, and its cues: no match starts before the first of them."""
+
+    cues: tuple[str, ...]
+    pattern: re.Pattern[str]
+
+
+def cued(*cues: str, pattern: str) -> Cued:
+    return Cued(cues, re.compile(pattern))
 
 
 class Text(NamedTuple):
@@ -27,15 +39,16 @@ class Text(NamedTuple):
             plain = _ESCAPED_BREAK.sub("\r\r", plain).replace("\\t", "  ")
         return cls(original, raw, plain, plain.lower())
 
-    def matches(self, patterns: Mapping[str, re.Pattern[str]]) -> list[re.Match[str]]:
-        """Of lower-case patterns, each under the text that it starts with."""
-        lowered = self.lowered
-        return [
-            match
-            for cue, pattern in patterns.items()
-            if (first := lowered.find(cue)) >= 0
-            for match in pattern.finditer(lowered, first)
-        ]
+    def matches(self, *rules: Cued) -> list[re.Match[str]]:
+        lowered, found = self.lowered, list[re.Match[str]]()
+        for cues, pattern in rules:
+            first = len(lowered)
+            for cue in cues:
+                if 0 <= (start := find(lowered, cue)) < first:
+                    first = start
+            if first < len(lowered):
+                found += pattern.finditer(lowered, first)
+        return found
 
     def line_before(self, position: int) -> str:
         return self.plain[max(0, position - REACH) : position].rpartition("\n")[2].rpartition("\r")[2]

@@ -4,6 +4,8 @@ import re
 import string
 from collections.abc import Iterator
 
+from stringzilla import find, translate
+
 from daydreamd.common.redaction.text import Span
 
 _KEY_HEADER = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
@@ -18,7 +20,7 @@ _LONGEST_KEY = 20_000
 
 def private_keys(raw: bytes) -> Iterator[Span]:
     """Code that only names the header is left alone; a key quoted without its footer is not."""
-    if b"PRIVATE KEY" not in raw:
+    if find(raw, b"PRIVATE KEY") < 0:
         return
     headers = list(_KEY_HEADER.finditer(raw))
     for header, limit in zip(headers, [*(later.start() for later in headers[1:]), len(raw)], strict=False):
@@ -53,8 +55,8 @@ _SHORTEST_TOKEN = b"w" * 20
 
 def issued_tokens(raw: bytes) -> Iterator[Span]:
     """Secrets that their issuer's prefix gives away. Each lies inside one long word."""
-    mask, end = raw.translate(_WORD_MASK) + b" ", 0
-    while (start := mask.find(_SHORTEST_TOKEN, end)) >= 0:
+    mask, end = translate(raw + b" ", _WORD_MASK), 0
+    while (start := find(mask, _SHORTEST_TOKEN, end)) >= 0:
         end = mask.find(b" ", start)
         while token := _TOKEN.search(raw, start, end):
             yield token.span()
