@@ -2,12 +2,14 @@
 
 import re
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
 from daydreamd.common.progress import Progress, unreported
 
+REDRAW_SECONDS = 0.1
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -31,6 +33,7 @@ def _print(text: str, stream: TextIO) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
+    """Drawn at each report and not by a thread, which would keep a stage from forking workers."""
     if not sys.stderr.isatty():
         yield unreported
         return
@@ -38,12 +41,16 @@ def progress_bars() -> Iterator[Progress]:
     from rich.console import Console
 
     columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
-        tasks: dict[str, progress.TaskID] = {}
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bars:
+        tasks, drawn_at = dict[str, progress.TaskID](), 0.0
 
         def report(task: str, done: int, total: int) -> None:
+            nonlocal drawn_at
             if task not in tasks:
                 tasks[task] = bars.add_task(task)
             bars.update(tasks[task], completed=done, total=total)
+            if done == total or time.monotonic() - drawn_at > REDRAW_SECONDS:
+                bars.refresh()
+                drawn_at = time.monotonic()
 
         yield report

@@ -6,6 +6,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from math import floor
+from typing import NamedTuple
 from zlib import crc32
 
 from daydream_assets.cache import short_hash
@@ -22,6 +23,11 @@ _CHANGELOG = re.compile(
 )
 
 
+class Fingerprint(NamedTuple):
+    content: str
+    lines: set[int]
+
+
 class Repeats:
     """Commits are shown to it split by split, train first. It keeps a sample of each held-out diff, and no more."""
 
@@ -36,21 +42,21 @@ class Repeats:
             for line in sorted(sample, key=uses.__getitem__)[: floor(len(sample) * (1 - NEARLY)) + 1]:
                 self._by_line[line].append(commit)
 
-    def is_repeat(self, commit: Commit, diff: str) -> bool:
-        return commit in self._leaked or self._first_seen_in.get(_content(diff), commit.change) != commit.change
+    def is_repeat(self, commit: Commit, diff: Fingerprint | None) -> bool:
+        first_seen_in = self._first_seen_in.get(diff.content) if diff else None
+        return commit in self._leaked or first_seen_in not in (None, commit.change)
 
-    def note_used(self, commit: Commit, diff: str) -> None:
-        if diff.strip():
-            self._first_seen_in.setdefault(_content(diff), commit.change)
-        lines, later = _lines(diff), SPLITS[SPLITS.index(commit.split) + 1 :]
+    def note_used(self, commit: Commit, diff: Fingerprint) -> None:
+        self._first_seen_in.setdefault(diff.content, commit.change)
+        lines, later = diff.lines, SPLITS[SPLITS.index(commit.split) + 1 :]
         for other in {each for line in self._by_line.keys() & lines for each in self._by_line[line]} - self._leaked:
             sample = self._samples[other]
             if other.split in later and len(lines.intersection(sample)) >= NEARLY * len(sample):
                 self._leaked.add(other)
 
 
-def _content(diff: str) -> str:
-    return short_hash(_POSITIONS.sub("", diff))
+def fingerprint(diff: str) -> Fingerprint | None:
+    return Fingerprint(short_hash(_POSITIONS.sub("", diff)), _lines(diff)) if diff.strip() else None
 
 
 def _lines(diff: str) -> set[int]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from daydream_assets.archive import MinedReview, Run
 from daydream_assets.cache import short_hash
-from daydream_assets.corpus.export.examples import VETOED, diff_of
+from daydream_assets.corpus.export.rendering.examples import VETOED, diff_of
 from daydream_assets.corpus.options import SPLITS, ExportOptions
 from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.errors import DamagedRun

@@ -1,24 +1,22 @@
 """An export's files, and the count of what is in them."""
 
-from collections import Counter
+import hashlib
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
-import msgspec
-
 from daydream_assets.corpus.export import card
-from daydream_assets.corpus.export.rows import ROWS, KtoRow, Row
+from daydream_assets.corpus.export.rendering.commits import Line
+from daydream_assets.corpus.export.rows import ROWS
 from daydream_assets.corpus.lineage import Counts
 from daydream_assets.corpus.options import SCHEMA_FILE, SPLITS, ExportOptions
 from daydream_assets.corpus.output import pretty_json
-from daydream_assets.corpus.records.encoding import json_line
 from daydream_assets.corpus.records.record import json_schema
 from daydream_assets.corpus.selection.stage import Selection
 from daydreamd.common.files import replacing
 
-TEXT_FIELDS = {"prompt", "completion", "chosen", "rejected", "messages", "tools", "title", "body", "diff_hunk"}
 POSSIBLE_FILES = [
     card.AGENT_FILE,
     *(f"{name}/{file}" for name in ROWS for file in (SCHEMA_FILE, *(f"{s}.jsonl" for s in SPLITS))),
@@ -32,23 +30,26 @@ class Writer(ExitStack):
         super().__init__()
         self._folder, self._options = folder, options
         self.files: dict[str, BinaryIO] = {}
+        self._hashes = defaultdict[str, "hashlib._Hash"](hashlib.sha256)
         self.sessions = Counter[str]()  # with the numbers of rows that bear their id
         self.tally = Counter[str]()  # by the name of a field of `Counts`
         self.repeats = Counter[str]()
         self._rows, self._too_long, self._kto_labels = Counter[tuple[str, str]](), Counter[str](), set[bool]()
 
-    def write(self, split: str, made: Sequence[tuple[str, Row]]) -> None:
-        for name, row in made:
-            line = json_line(row, order=None)
-            if (most := self._options.most_characters(name)) and len(line) > most and _text_length(row) > most:
-                self._too_long[name] += 1
+    def write(self, split: str, lines: Sequence[Line]) -> None:
+        for line in lines:
+            if line.json is None:
+                self._too_long[line.format] += 1
                 continue
-            self._file(f"{name}/{split}.jsonl").write(line)
-            self._rows[name, split] += 1
-            for key in getattr(row, "session_ids", [row.session_id]):
-                self.sessions[key] += key == row.session_id
-            if isinstance(row, KtoRow) and split == SPLITS[0]:
-                self._kto_labels.add(row.label)
+            self._append(f"{line.format}/{split}.jsonl", line.json)
+            self._rows[line.format, split] += 1
+            for key in line.sessions:
+                self.sessions[key] += key == line.sessions[0]
+            if line.kto_label is not None and split == SPLITS[0]:
+                self._kto_labels.add(line.kto_label)
+
+    def sha256(self, name: str) -> str:
+        return self._hashes[name].hexdigest()
 
     def counts(self, selection: Selection) -> Counts:
         counts = selection.counts(len(self.sessions), 0, self.sessions)
@@ -59,9 +60,9 @@ class Writer(ExitStack):
 
     def finish(self, counts: Counts, as_of: str) -> None:
         for name in counts.rows:
-            self._file(f"{name}/{SCHEMA_FILE}").write(pretty_json(json_schema(ROWS[name])))
+            self._append(f"{name}/{SCHEMA_FILE}", pretty_json(json_schema(ROWS[name])))
         for name, content in card.cards(counts, self._options, as_of).items():
-            self._file(name).write(content)
+            self._append(name, content)
         for file in self.files.values():
             file.flush()  # a full disk shows here, while the last export still stands
 
@@ -74,18 +75,9 @@ class Writer(ExitStack):
             found.append("dpo has no train rows: a pair needs an accepted and a rejected finding on one diff.")
         return found
 
-    def _file(self, name: str) -> BinaryIO:
+    def _append(self, name: str, content: bytes) -> None:
         if name not in self.files:
             (self._folder / name).parent.mkdir(exist_ok=True)
             self.files[name] = self.enter_context(replacing(self._folder / name))
-        return self.files[name]
-
-
-def _text_length(row: Row) -> int:
-    return _characters(msgspec.to_builtins([getattr(row, name) for name in TEXT_FIELDS & {*row.__struct_fields__}]))
-
-
-def _characters(value: object) -> int:
-    if isinstance(value, dict | list):
-        return sum(map(_characters, value.values() if isinstance(value, dict) else value))
-    return len(value) if isinstance(value, str) else 0
+        self.files[name].write(content)
+        self._hashes[name].update(content)

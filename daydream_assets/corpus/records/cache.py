@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
@@ -15,6 +15,7 @@ from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
 from daydream_assets.archive.formats import StepOutline, TrajectoryOutline, text_of
 from daydream_assets.cache import CacheTable, open_cache, short_hash
+from daydream_assets.cores import on_every_core
 from daydream_assets.corpus.records.record import CodeContext, Span
 from daydream_assets.corpus.records.stacks import stack_of
 from daydream_assets.errors import DamagedRun
@@ -22,7 +23,7 @@ from daydreamd.common import redaction
 from daydreamd.common.batches import batched
 from daydreamd.common.progress import Progress, tracked, unreported
 
-RUNS_A_WRITE = 200
+RUNS_AT_ONCE = 250
 
 
 class Outline(Struct, gc=False):
@@ -51,21 +52,31 @@ class RecordCache:
         self, runs: Collection[Run], progress: Progress = unreported
     ) -> tuple[dict[str, Outline], dict[str, str]]:
         """Make those that are missing or stale. Returns the outlines, and why the other runs have none."""
+        self._prepared |= {run.session_id: run for run in runs}
         cached, outlines, errors = self._outlines.all(), {}, {}
-        for batch in batched(tracked(runs, "Reading runs", progress), RUNS_A_WRITE):
-            made: dict[str, Body] = {}
-            for run in batch:
-                key = run.session_id
-                try:
-                    folder = self._archive.folder(run)
-                    stamp = _stamp(run, folder)
-                    if key not in cached or cached[key].stamp != stamp:
-                        cached[key], made[key] = _make(run, folder, stamp)
-                    outlines[key], self._prepared[key] = cached[key], run
-                except DamagedRun as error:
-                    errors[key] = str(error)
-            self._keep(made, outlines)
+        keys = [run.session_id for run in runs]
+        checked = on_every_core(lambda key: self._made_if_stale(key, cached.get(key)), keys, RUNS_AT_ONCE)
+        with closing(checked):
+            for batch in batched(zip(tracked(keys, "Reading runs", progress), checked, strict=True), RUNS_AT_ONCE):
+                made: dict[str, Body] = {}
+                for key, result in batch:
+                    if isinstance(result, DamagedRun):
+                        errors[key] = str(result)
+                    elif result:
+                        outlines[key], made[key] = result
+                    else:
+                        outlines[key] = cached[key]
+                self._keep(made, outlines)
         return outlines, errors
+
+    def _made_if_stale(self, session_id: str, cached: Outline | None) -> tuple[Outline, Body] | DamagedRun | None:
+        run = self._prepared[session_id]
+        try:
+            folder = self._archive.folder(run)
+            stamp = _stamp(run, folder)
+            return None if cached and cached.stamp == stamp else _make(run, folder, stamp)
+        except DamagedRun as error:
+            return error
 
     def bodies(self, sessions: Collection[str]) -> dict[str, Body]:
         """Of runs that were prepared."""

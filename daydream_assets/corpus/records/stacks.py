@@ -1,8 +1,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from posixpath import splitext
 
 from daydream_assets.archive import Archive, Run
+from daydream_assets.cores import on_every_core
 from daydream_assets.errors import DamagedRun
 
 SKILLS = {
@@ -20,6 +22,7 @@ SUFFIXES = {
     ".swift": "ios",
 }
 NOT_STACKS = ("generic", "structure")
+RUNS_AT_ONCE = 500
 
 
 def stack_of(skill: str | None, findings: Mapping[str, int], changed_files: Sequence[str]) -> str | None:
@@ -33,13 +36,16 @@ def stack_of(skill: str | None, findings: Mapping[str, int], changed_files: Sequ
 
 def read_stacks(archive: Archive, runs: Iterable[Run]) -> tuple[dict[str, str | None], dict[str, str]]:
     """The stack of each run, and why the others cannot be read."""
-    stacks, errors = {}, {}
-    for run in runs:
-        try:
-            folder = archive.folder(run)
-            files = folder.manifest().get("changed_files")
-            names = list(map(str, files)) if isinstance(files, list) else []
-            stacks[run.session_id] = stack_of(run.skill, folder.findings_by_stack()[0], names)
-        except DamagedRun as error:
-            errors[run.session_id] = str(error)
-    return stacks, errors
+    found = dict(on_every_core(partial(_read_stack, archive), runs, RUNS_AT_ONCE))
+    errors = {key: str(each) for key, each in found.items() if isinstance(each, DamagedRun)}
+    return {key: each for key, each in found.items() if not isinstance(each, DamagedRun)}, errors
+
+
+def _read_stack(archive: Archive, run: Run) -> tuple[str, str | DamagedRun | None]:
+    try:
+        folder = archive.folder(run)
+        files = folder.manifest().get("changed_files")
+        names = list(map(str, files)) if isinstance(files, list) else []
+        return run.session_id, stack_of(run.skill, folder.findings_by_stack()[0], names)
+    except DamagedRun as error:
+        return run.session_id, error

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from unidiff.errors import UnidiffParseError
 
 from daydream_assets.archive.patches import Hunk, parse_hunks
-from daydream_assets.corpus.export.examples import Session
+from daydream_assets.corpus.export.rendering.examples import Session
 from daydream_assets.privacy import Scrubber
 from daydreamd.common.redaction import MARK, Text, secrets_in
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from daydream_assets.archive.patches import Hunk
 from daydream_assets.cache import short_hash
 from daydream_assets.corpus.export.answers import FORM, NO_FINDINGS, write_answer
-from daydream_assets.corpus.export.examples import Example
-from daydream_assets.corpus.export.tokens import CountTokens
+from daydream_assets.corpus.export.rendering.examples import Example
+from daydream_assets.corpus.export.rendering.tokens import CountTokens
 
 INSTRUCTION = f"Review this change. Lines are numbered as they are after it. {FORM}"
 

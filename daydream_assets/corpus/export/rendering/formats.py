@@ -10,11 +10,12 @@ from daydream_assets.archive import MinedReview
 from daydream_assets.archive.folder import TRAJECTORY
 from daydream_assets.archive.formats import Trajectory
 from daydream_assets.archive.patches import Hunk
-from daydream_assets.corpus.export import chat, rows
+from daydream_assets.corpus.export import rows
 from daydream_assets.corpus.export.answers import write_answer
-from daydream_assets.corpus.export.diffs import reviewed_hunks
-from daydream_assets.corpus.export.examples import Example, Kind, Session, for_training
-from daydream_assets.corpus.export.prompts import Part, TokenBudget, hunk_at, parts
+from daydream_assets.corpus.export.rendering import chat
+from daydream_assets.corpus.export.rendering.diffs import reviewed_hunks
+from daydream_assets.corpus.export.rendering.examples import Example, Kind, Session, for_training
+from daydream_assets.corpus.export.rendering.prompts import Part, TokenBudget, hunk_at, parts
 from daydream_assets.corpus.export.rows import Message, Row
 from daydream_assets.corpus.selection.snapshot import reviewer_of
 from daydream_assets.errors import DamagedRun

@@ -1,0 +1,1 @@
+"""Turning one reviewed commit into rows. Nothing here depends on another commit."""
