@@ -88,10 +88,11 @@ class Labels:
         """Take what only the index has, and give it what it lacks: it may be new, or a copy may have been cut short."""
         self.create()
         with writing(self.path) as ours, self._index.reading() as theirs:
-            our_keys, their_keys = ours.observation_keys(), theirs.observation_keys()
+            their_keys, their_links = theirs.observation_keys(), theirs.runs(LINK_COLUMNS)
+            our_keys = ours.observation_keys(their_links.keys() | {key for key, _ in their_keys})  # none that was mined
             for row in _observations_at(theirs, their_keys - our_keys):
                 ours.add_observation(row)
-            our_links, their_links = ours.runs(LINK_COLUMNS), theirs.runs(LINK_COLUMNS)
+            our_links = ours.runs(LINK_COLUMNS, their_links)
             links = {key: with_links(row, our_links.get(key)) for key, row in their_links.items()}
             _save_links(ours, {key: row for key, row in links.items() if row != our_links.get(key)})
         self._index.update_runs({key: row for key, row in links.items() if row != their_links[key]})

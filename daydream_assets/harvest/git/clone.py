@@ -17,10 +17,10 @@ from urllib3.exceptions import HTTPError, ReadTimeoutError
 from daydream_assets.cache import short_hash
 from daydream_assets.harvest.evidence import CouldNotLook
 from daydream_assets.harvest.git.history import DEFAULT_TIP, History, branch_refs, oid
-from daydream_assets.harvest.git.packs import declare_partial, mark_packs, merge_small_packs
+from daydream_assets.harvest.git.packs import declare_partial, keep_pack, merge_small_packs
 from daydream_assets.harvest.git.transport import git_client
 
-DELTA_CACHE_BYTES = 8 << 20  # for each pack of each open clone; dulwich's default is 96 MB
+DELTA_CACHE_BYTES = 2 << 20  # for each pack of each open clone; dulwich's default is 96 MB
 Refs = Mapping[Ref, ObjectID | None]
 
 
@@ -44,11 +44,14 @@ class Clone(History):
         self._fetch_those_that_exist(self._missing(shas))
 
     def fetch_blobs(self, ids: Collection[ObjectID]) -> None:
-        if wanted := [each for each in ids if each not in self.repo.object_store]:
+        if wanted := [each for each in ids if not self._objects.is_packed(each)]:
             # Told of any commit that we have, a server with bitmaps silently leaves out the files that it reaches.
             self._fetch(lambda _: wanted, haves=[], filter_spec=None)
-            if not all(each in self.repo.object_store for each in wanted):
+            if not all(map(self._objects.is_packed, wanted)):
                 raise CouldNotLook(f"{self._url} did not send all the files asked for")
+
+    def _is_stored(self, name: ObjectID) -> bool:
+        return self._objects.is_packed(name)
 
     def tips(self, name: str) -> list[str]:
         """Branches are as the remote has them now, so that a deleted one is gone."""
@@ -89,9 +92,9 @@ class Clone(History):
         refs: Sequence[bytes] = (b"HEAD",),
         filter_spec: bytes | None = b"blob:none",
     ) -> Refs:
-        pack, commit, abort = self.repo.object_store.add_pack()
+        draft = Path(self.repo.object_store.pack_dir, "download.tmp")
         try:
-            with self._network_faults():
+            with draft.open("wb") as pack, self._network_faults():
                 result = self._client.fetch_pack(
                     self._url,
                     lambda refs, depth=None: wants(refs),
@@ -100,11 +103,11 @@ class Clone(History):
                     ref_prefix=refs,
                     filter_spec=filter_spec,
                 )
-        except BaseException:
-            abort()
-            raise
-        commit()
-        mark_packs(self.repo)
+            if draft.stat().st_size:
+                keep_pack(self.repo, draft)
+                self._objects.find_new_packs()
+        finally:
+            draft.unlink(missing_ok=True)
         return result.refs
 
     @contextmanager

@@ -8,13 +8,14 @@ from functools import cache, lru_cache
 
 from dulwich.diff_tree import TreeChange
 from dulwich.graph import find_merge_base
-from dulwich.objects import Commit, ObjectID, TreeEntry, parse_tree
+from dulwich.objects import Commit, ObjectID, TreeEntry
 from dulwich.refs import Ref, check_ref_format
 from dulwich.repo import Repo
 
 from daydream_assets.archive.rows import SHA
 from daydream_assets.harvest.comparison.source import Source
 from daydream_assets.harvest.git.objects import ObjectReader
+from daydream_assets.harvest.git.trees import differing_entries, entry_named
 
 WINDOW = 20  # later commits that are named; with no bound, a run on a busy branch would change at every harvest
 CLOCK_SKEW = 86_400
@@ -38,9 +39,10 @@ def branch_refs(branch: str) -> list[Ref]:
 class History:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._read = ObjectReader(repo.object_store).read
+        self._objects = ObjectReader(repo.object_store)
+        self._read = self._objects.read
         self.commit = lru_cache(maxsize=4096)(self._commit)
-        self._tree = lru_cache(maxsize=256)(self._read)
+        self._tree = lru_cache(maxsize=32)(self._read)
         self.blob_id = lru_cache(maxsize=8192)(self._blob_id)
         self._present: set[str] = set()
         self._walks: dict[str, _Walk] = {}
@@ -62,9 +64,12 @@ class History:
         """A checkout has what it has."""
 
     def has(self, sha: str) -> bool:
-        if sha and sha not in self._present and oid(sha) in self.repo.object_store:
+        if sha and sha not in self._present and self._is_stored(oid(sha)):
             self._present.add(sha)
         return sha in self._present
+
+    def _is_stored(self, name: ObjectID) -> bool:
+        return name in self.repo.object_store
 
     def tips(self, name: str) -> list[str]:
         """The commits that a branch name, or a SHA, stands for here."""
@@ -103,23 +108,19 @@ class History:
         """None when the commit has no such file. A missing tree is not that, and raises."""
         mode, found = stat.S_IFDIR, self.commit(sha).tree
         for name in path.encode().split(b"/"):
-            if not stat.S_ISDIR(mode) or not (entry := _entry(self._tree(found), name)):
+            if not stat.S_ISDIR(mode) or not (entry := entry_named(self._tree(found), name)):
                 return None
             mode, found = entry
         return found if stat.S_ISREG(mode) else None
-
-    def _entries(self, tree: ObjectID) -> dict[bytes, tuple[bytes, int, ObjectID]]:
-        """Several times quicker than making a `Tree`."""
-        return {each[0]: each for each in parse_tree(self._tree(tree), len(tree) // 2)}  # type: ignore[misc]
 
     def changes(self, before: str, after: str) -> list[TreeChange]:
         """The files that differ, by path. dulwich's `tree_changes` is several times slower in large folders."""
         return list(self._tree_changes(b"", self.commit(before).tree, self.commit(after).tree))
 
     def _tree_changes(self, folder: bytes, before: ObjectID | None, after: ObjectID | None) -> Iterator[TreeChange]:
-        old, new = (self._entries(tree) if tree else {} for tree in (before, after))
-        for name in sorted({name for name, _, _ in set(old.values()).symmetric_difference(new.values())}):
-            entries = [TreeEntry(folder + name, *side[name][1:]) if name in side else None for side in (old, new)]
+        old, new = differing_entries(*(self._tree(tree) if tree else b"" for tree in (before, after)))
+        for name in sorted(old.keys() | new.keys()):
+            entries = [TreeEntry(folder + name, *side[name]) if name in side else None for side in (old, new)]
             was, now = (each if each and not stat.S_ISDIR(each.mode) else None for each in entries)
             if was or now:
                 yield TreeChange("modify" if was and now else "add" if now else "delete", was, now)
@@ -156,15 +157,6 @@ class History:
                 seen.add(parent)
                 if self.has(parent):  # a shallow checkout ends early
                     heapq.heappush(queue, (-self.commit(parent).commit_time, parent))
-
-
-def _entry(tree: bytes, name: bytes) -> tuple[int, ObjectID] | None:
-    """A file's or folder's mode and id. A search costs far less than parsing a folder of thousands."""
-    for mode in (b"40000", b"100644", b"100755", b"100664"):
-        if (start := tree.find(heading := b"%s %s\0" % (mode, name))) >= 0:
-            start += len(heading)
-            return int(mode, 8), oid(tree[start : start + 20].hex())
-    return None
 
 
 class _Walk:

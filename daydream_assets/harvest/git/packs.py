@@ -2,16 +2,16 @@
 
 import hashlib
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from dulwich.pack import Pack, write_pack_index
+from dulwich.pack import Pack, PackData, PackIndexEntry, write_pack_index
 from dulwich.repo import Repo
 
 from daydreamd.common.files import replacing
 
-MOST_PACKS = 24  # each fetch adds one, and each one slows every lookup
-LARGEST_KEPT = 8  # so that large ones are not copied again and again
+MOST_PACKS = 12  # each fetch adds one, and each one slows every lookup
+LARGEST_KEPT = 4  # so that large ones are not copied again and again
 HEADER_BYTES = 12
 
 
@@ -22,13 +22,22 @@ def declare_partial(repo: Repo, url: str) -> None:
         for name, value in {"url": url, "promisor": "true", "partialclonefilter": "blob:none"}.items():
             config.set(origin, name, value)
         config.write_to_path()
-    mark_packs(repo)
+        for pack in Path(repo.object_store.pack_dir).glob("pack-*.pack"):
+            _mark_partial(pack)
 
 
-def mark_packs(repo: Repo) -> None:
+def _mark_partial(pack: Path) -> None:
     """Git lets an object refer to a missing one only if its pack has a .promisor file."""
-    for pack in Path(repo.object_store.pack_dir).glob("pack-*.pack"):
-        pack.with_suffix(".promisor").touch()
+    pack.with_suffix(".promisor").touch()
+
+
+def keep_pack(repo: Repo, draft: Path) -> None:
+    """Index a download. dulwich's own way also parses every tree, and hashes the index of every other pack."""
+    with PackData(draft, repo.object_format) as data:
+        data.check()
+        entries, checksum = list(data.iterentries()), data.get_stored_checksum()
+    if entries:
+        _install(draft, entries, checksum)
 
 
 def merge_small_packs(folder: Path) -> None:
@@ -60,7 +69,12 @@ def _concatenate(packs: Sequence[Pack], folder: Path) -> Path:
             entries += [(name, offset + shift, crc) for name, offset, crc in pack.index.iterentries()]
             write(Path(pack.data.path).read_bytes()[HEADER_BYTES : -checksum.digest_size])
         file.write(checksum.digest())
-    merged = draft.replace(folder / f"pack-{checksum.hexdigest()}.pack")
-    with replacing(merged.with_suffix(".idx")) as index:
-        write_pack_index(index, sorted(entries), checksum.digest(), version=2)
-    return merged
+    return _install(draft, entries, checksum.digest())
+
+
+def _install(draft: Path, entries: Iterable[PackIndexEntry], checksum: bytes) -> Path:
+    pack = draft.replace(draft.with_name(f"pack-{checksum.hex()}.pack"))
+    _mark_partial(pack)
+    with replacing(pack.with_suffix(".idx")) as index:
+        write_pack_index(index, sorted(entries), checksum, version=2)
+    return pack
