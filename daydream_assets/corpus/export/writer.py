@@ -73,6 +73,9 @@ class Writer(ExitStack):
             found.append(f"kto's train split has only {only} findings, and KTO needs both kinds.")
         if "dpo" in self._options.formats() and not self._rows["dpo", SPLITS[0]]:
             found.append("dpo has no train rows: a pair needs an accepted and a rejected finding on one diff.")
+        trained = {split for name, split in self._rows if name != "findings"}
+        if trained and SPLITS[-1] not in trained:
+            found.append("test has no rows to evaluate on: this way of splitting puts none of the changes there.")
         return found
 
     def _append(self, name: str, content: bytes) -> None:

@@ -70,7 +70,7 @@ def test_every_reviewers_findings_on_a_commit_are_one_row_with_each_problem_once
     ]
     assert (len(rows["findings"]), len(sft["session_ids"]), prompt["rejected_findings"]) == (5, 2, [])
     assert f"\nTitle: {review.pull.title}\n" in prompt_of(sft)
-    assert [warning.split()[0] for warning in team.summary["warnings"]] == ["kto's", "dpo"]
+    assert [warning.split()[0] for warning in team.summary["warnings"]] == ["kto's", "dpo", "test"]
     assert "KTO needs both" in team.run("corpus", "export", "--out", "export", "--format", "kto", *ALL_TRAIN).err
     assert team.run("corpus", "verify", "export").status == 0
 
