@@ -167,8 +167,14 @@ class Gatherer:
             *((group, slug, self._remotes.inspect_on_github) for slug, group in on_github),
             *((group, url, self._remotes.inspect_elsewhere) for url, group in elsewhere),
         ]
-        with ThreadPool(REPOSITORIES_AT_ONCE) as pool:  # unlike an executor's, its threads do not hold up Ctrl-C
-            pool.starmap(_record, work, chunksize=1)
+        work.sort(key=lambda each: len(each[0]), reverse=True)
+        # Each thread's heap keeps the size of the largest job that it ever had, so that job stays on this one.
+        # Unlike an executor's, a pool's threads do not hold up Ctrl-C.
+        with ThreadPool(max(1, min(len(work), REPOSITORIES_AT_ONCE) - 1)) as pool:
+            others = pool.starmap_async(_record, work[1:], chunksize=1)
+            for largest in work[:1]:
+                _record(*largest)
+            others.get()
 
     def _github_home(self, inquiry: Inquiry) -> str | None:
         if inquiry.evidence.pull:

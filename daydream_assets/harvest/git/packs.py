@@ -10,8 +10,8 @@ from dulwich.repo import Repo
 
 from daydreamd.common.files import replacing
 
-MOST_PACKS = 12  # each fetch adds one, and each one slows every lookup
-LARGEST_KEPT = 4  # so that large ones are not copied again and again
+MOST_SMALL_PACKS = 8  # each fetch adds one, and each one slows every lookup
+SMALL_BYTES = 8 << 20  # larger ones are not copied again and again
 HEADER_BYTES = 12
 
 
@@ -43,13 +43,12 @@ def keep_pack(repo: Repo, draft: Path) -> None:
 def merge_small_packs(folder: Path) -> None:
     """Unlike a new clone, this keeps the commits that were force-pushed away since they were fetched."""
     packs = folder / "objects" / "pack"
-    if len(list(packs.glob("pack-*.pack"))) <= MOST_PACKS:
+    small = {each for each in packs.glob("pack-*.pack") if each.stat().st_size < SMALL_BYTES}
+    if len(small) <= MOST_SMALL_PACKS:
         return
     with Repo(folder) as repo:
-        small = sorted(repo.object_store.packs, key=len, reverse=True)[LARGEST_KEPT:]
-        merged = _concatenate(small, packs)
-        replaced = {Path(pack.data.path) for pack in small} - {merged}
-    for pack_file in replaced:
+        merged = _concatenate([pack for pack in repo.object_store.packs if Path(pack.data.path) in small], packs)
+    for pack_file in small - {merged}:
         for file in sorted(packs.glob(f"{pack_file.stem}.*")):  # the index first: without it, a pack is ignored
             file.unlink()
 

@@ -112,7 +112,9 @@ def test_what_a_release_kept_in_the_index_comes_over_whole(team, pair):
     assert (len(before), (team.archive / OUR_FILE).exists()) == (len(rows), False)
     team.label(pair[1], "unknown")
     no_index(team)
-    assert [row for row in opened(team).observations() if row.session_id != pair[1].session_id] == before
+    after = list(opened(team).observations())
+    after.remove(max(after, key=lambda row: row.observed_at))
+    assert after == before
     assert opened(team).find(pair[0].session_id).pull == ("acme/shop", 77)
 
 

@@ -135,8 +135,7 @@ def test_git_takes_a_clone_for_a_partial_one_even_if_it_was_not_made_so(team, tr
 
 def test_many_packs_are_merged(team, truth, monkeypatch):
     team.harvest()
-    monkeypatch.setattr(packs, "MOST_PACKS", 1)
-    monkeypatch.setattr(packs, "LARGEST_KEPT", 0)
+    monkeypatch.setattr(packs, "MOST_SMALL_PACKS", 1)
     for clone in clones(team):
         assert len(list(clone.glob("objects/pack/*.pack"))) > 1
     team.harvest("--refresh")

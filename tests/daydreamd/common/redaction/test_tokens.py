@@ -89,10 +89,10 @@ def test_no_token_survives_and_a_second_pass_finds_nothing(text):
     assert redact_code(once) == (once, 0)
 
 
-def test_importing_the_scanner_loads_only_the_standard_library():
+def test_importing_the_scanner_loads_no_heavy_library():
     program = "import sys; had = set(sys.modules); import daydreamd.common.redaction; print(*set(sys.modules) - had)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"daydreamd"}
+    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"daydreamd", "stringzilla"}
 
 
 @pytest.mark.parametrize("prefix", ["{:>6}→", "{:>6}\t", "deploy/key.pem-{}-", "key.pem:{}:"])
