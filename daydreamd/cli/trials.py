@@ -1,6 +1,7 @@
 """An experiment, or its preview, at the terminal."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from daydreamd.backends import load_backend
@@ -43,6 +44,8 @@ def run(setup: Setup) -> None:
 
 def stage(name: str, folder: Path, setup: Setup) -> None:
     opened = RunFolder.at(folder)
+    if name in stages.SENDING_STAGES and (source := opened.metadata.get("source")):
+        stages.require_still_sendable(opened, replace(setup, places=[Path(source)]), "Start again from `snapshot`.")
     with progress_bars() as progress:
         show(json.dumps(stages.run_stage(opened, setup, name, progress)))
     if name == "blind":

@@ -37,7 +37,7 @@ class Setup:
         return any("scout" in arm.needs for arm in self.arms)
 
     def load(self) -> tuple[Corpus, Gold | None]:
-        kind, source = self.config.corpus.kind, self._source()
+        kind, source = self.config.corpus.kind, self.source()
         corpus = load_notes(Dream(path=source, kind=kind, exclude=self.config.corpus.exclude))
         corpus.by_name = []  # its notice offers --include, which only a night has
         corpus.require_pairs(source)
@@ -50,7 +50,7 @@ class Setup:
         given = {"corpus": corpus, "deck": deck, "embedder": self.embedder, "scout": scout}
         return [unit for arm in self.arms for unit in arm.units(seed, gold, **given)]
 
-    def _source(self) -> Path:
+    def source(self) -> Path:
         if found := next((place for place in self.places if place.exists()), None):
             return found
         raise DaydreamError(

@@ -11,7 +11,7 @@ from daydreamd.common.errors import DaydreamError
 from daydreamd.common.progress import Progress, unreported
 from daydreamd.core.ingest.documents import Corpus
 from daydreamd.core.state.run import Row, RunFolder
-from daydreamd.core.state.snapshot import freeze, frozen_corpus
+from daydreamd.core.state.snapshot import freeze, frozen_corpus, withdrawn
 from daydreamd.eval.blind import seal
 from daydreamd.eval.gold import Gold, freeze_gold
 from daydreamd.eval.report import TABLES, write_report
@@ -37,10 +37,11 @@ STAGES = {
     "blind": Stage(lambda workspace: seal(Results(workspace.run)), ("generate",)),
     "stats": Stage(lambda workspace: report(workspace.run, workspace.setup), ("dupgate", "match_gold")),
 }
+SENDING_STAGES = ("cards", "sample", "generate", "critic", "match_gold")
 
 
 def snapshot(setup: Setup, corpus: Corpus, gold: Gold | None) -> RunFolder:
-    """A run is for publishing, so nothing in it says where its files were."""
+    """A run is for publishing, so only the private part of an anonymised one says where its files were."""
     config = setup.config
     run = RunFolder.create_in(config.run_root / config.audience, config.slug, config.anonymised)
     freeze(run, Corpus((replace(doc, url=None) for doc in corpus), across_groups=corpus.across_groups))
@@ -48,6 +49,8 @@ def snapshot(setup: Setup, corpus: Corpus, gold: Gold | None) -> RunFolder:
     written = config.model_dump(mode="json", exclude={"run_root": True, "embedder": True, "corpus": {"path"}})
     run.record(config=written, kind=config.corpus.kind, visibility=config.audience, seed=config.seed)
     run.record(backend=config.backend, overrides=setup.overrides, cost_usd=0.0, unpriced_calls=0, stages={})
+    if run.anonymised:
+        run.record(source=str(setup.source()))
     _finish(run, "snapshot", {"counts": {"n_docs": len(corpus)}})
     return run
 
@@ -71,6 +74,15 @@ def run_stage(run: RunFolder, setup: Setup, name: str, progress: Progress = unre
     frozen_corpus(run)  # fails if the frozen notes changed meanwhile
     _finish(run, name, workspace.facts | {"counts": counts})
     return counts
+
+
+def require_still_sendable(run: RunFolder, setup: Setup, advice: str) -> None:
+    """Leaving out only their units would bias every figure."""
+    if notes := withdrawn(run, setup.load()[0]):
+        raise DaydreamError(
+            f"Since the run was frozen, {len(notes)} of its notes have been excluded or have lost text, so nothing "
+            f"was sent. {advice}"
+        )
 
 
 def report(run: RunFolder, setup: Setup, out: Path | None = None) -> Row:

@@ -37,14 +37,9 @@ def experiment_units(setup: "Setup", earlier: Metadata) -> Metadata:
 
 def experiment_answers(setup: "Setup", earlier: Metadata) -> Metadata:
     """The answers, after the critics, the duplicate gate and the gold match."""
-    from daydreamd.core.state.snapshot import withdrawn
+    from daydreamd.experiments.stages import require_still_sendable
 
-    # Leaving out their units would bias every figure.
-    if notes := withdrawn(run := _run_of(earlier), setup.load()[0]):
-        raise DaydreamError(
-            f"Since the run was frozen, {len(notes)} of its notes have been excluded or have lost text, so nothing "
-            "was sent. Materialize from `experiment_units` again."
-        )
+    require_still_sendable(run := _run_of(earlier), setup, "Materialize from `experiment_units` again.")
     return _advance(run, setup, "generate", "critic", "dupgate", "match_gold")
 
 

@@ -336,3 +336,12 @@ def test_a_stages_model_is_kept_only_with_its_backend(cli, model):
     cli("generate", runs()[-1], config, "--backend", "openrouter", "--critic-model", "cheap")
     cli("critic", runs()[-1], config)
     assert {sent.body["model"] for sent in model.requests} == {"writer", "cheap"}
+
+
+def test_a_stage_sends_no_note_that_was_held_back_after_the_snapshot(cli, vault, model):
+    config = configure(corpus={"kind": "markdown", "path": "elsewhere"}, arms={"B1": {"n": 2}})
+    cli("snapshot", config, "--corpus", vault)
+    assert [cli(stage, runs()[-1], config).status for stage in ("cards", "embed", "sample")] == [0] * 3
+    write(vault, {".daydreamdignore": "subject0"})
+    assert "3 of its notes have been excluded" in cli("generate", runs()[-1], config).err
+    assert model.requests == []
