@@ -49,7 +49,7 @@ class Figure(Struct):
 
     def __str__(self) -> str:
         if not self.interval:
-            return "no cases"
+            return f"{self.hits}/{self.of}" if self.of else "no cases"
         low, high = self.interval
         return f"{self.hits}/{self.of} = {self.share:.1%} [{100 * low:.0f}, {100 * high:.0f}]"
 
@@ -69,6 +69,16 @@ class Comparison(Struct):
 
 def figures(rows: Sequence[ScoredDiff]) -> dict[str, Figure]:
     return {name: _figure(_by_change(rows, measure)) for name, measure in MEASURES.items()}
+
+
+def bare_counts(rows: Sequence[ScoredDiff]) -> dict[str, Figure]:
+    return {name: Figure(*total(_by_change(rows, measure)), None, None) for name, measure in MEASURES.items()}
+
+
+def recall_bounds(rows: Sequence[ScoredDiff], accepted: int) -> tuple[float, float] | None:
+    """Over a whole split with so many accepted findings, had it missed or found all of those that were not scored."""
+    found, scored = total(_by_change(rows, MEASURES["recall"]))
+    return (found / accepted, (found + accepted - scored) / accepted) if accepted else None
 
 
 def compare(earlier: Results, later: Results) -> Comparison:

@@ -14,7 +14,7 @@ class EvaluateOptions(Options):
         None, description="Send each diff to this model backend: claude-cli, anthropic, openai, openrouter or ollama."
     )
     model: str | None = Field(
-        None, description="The model to score. Default: the backend's own. With --answers, it only names the run."
+        None, description="The model to score. Default: the backend's own. With --answers, it only names the reviewer."
     )
     answers: str | None = Field(None, description='Score this file instead: one {"id", "answer"} object a line.')
     judge: str | None = Field(
@@ -24,7 +24,7 @@ class EvaluateOptions(Options):
     budget_usd: float = Field(5.0, ge=0, description="The most that the model and the judge may spend together.")
     unpriced_calls: int = Field(100, ge=1, description="The most calls to paid models that have no known price.")
     concurrency: int = Field(4, ge=1, le=64, description="How many calls to make at once.")
-    against: str | None = Field(None, description="An earlier run's results, to compare with by a paired test.")
+    against: str | None = Field(None, description="An earlier evaluation's results, to compare with by a paired test.")
     out: str | None = Field(
         None, description="The file for the results. Default: a new one in evaluations/, beside the export."
     )

@@ -32,6 +32,11 @@ class Results(msgspec.Struct):
     not_scored: dict[str, str]  # the cause, by id
     rows: list[ScoredDiff]
 
+    @property
+    def too_few_scored(self) -> bool:
+        """Those that fail are seldom a fair sample, so a rate on the lesser part says nothing of the split."""
+        return len(self.rows) < len(self.not_scored)
+
     def text(self) -> str:
         return msgspec.json.format(msgspec.json.encode(self), indent=2).decode() + "\n"
 

@@ -9,7 +9,7 @@ import msgspec
 
 from daydream_assets.corpus import matching
 from daydream_assets.errors import DaydreamError, by_cause
-from daydream_assets.evaluation.figures import Comparison, Figure, compare, figures
+from daydream_assets.evaluation.figures import Comparison, Figure, bare_counts, compare, figures, recall_bounds
 from daydream_assets.evaluation.inputs import Diff, Split, read_answers, read_split
 from daydream_assets.evaluation.matches import Matcher, closest, match_answer
 from daydream_assets.evaluation.models import MatchJudge, ModelReviewer
@@ -29,13 +29,14 @@ class Evaluation(NamedTuple):
     results: Results
     figures: dict[str, Figure]
     comparison: Comparison | None
+    recall_bounds: tuple[float, float] | None
     budget: Budget
 
     def summary(self) -> dict[str, Any]:
         run = {name: getattr(self.results, name) for name in ("reviewer", "matcher", "split", "export_sha256")}
         counts = {"scored": len(self.results.rows), "not_scored": self.results.not_scored}
         costs = {"cost_usd": round(self.budget.spent_usd, 6), "unpriced_calls": self.budget.unpriced_calls}
-        measured = msgspec.to_builtins(self.figures | {"against": self.comparison})
+        measured = msgspec.to_builtins(self.figures | {"recall_bounds": self.recall_bounds, "against": self.comparison})
         return {"out": str(self.path), **run, **counts, **costs, **measured}
 
 
@@ -67,7 +68,11 @@ def evaluate(export: Path, options: EvaluateOptions, progress: Progress = unrepo
     results.rows = [each for each in outcomes if isinstance(each, ScoredDiff)]
     results.not_scored = {diff.id: why for diff, why in zip(split.diffs, outcomes, strict=True) if isinstance(why, str)}
     path = _keep(results, export, options.out)
-    return Evaluation(path, results, figures(results.rows), compare(earlier, results) if earlier else None, budget)
+    bounds = recall_bounds(results.rows, sum(len(diff.accepted_findings) for diff in split.diffs))
+    if results.too_few_scored:
+        return Evaluation(path, results, bare_counts(results.rows), None, bounds, budget)
+    comparison = compare(earlier, results) if earlier else None
+    return Evaluation(path, results, figures(results.rows), comparison, bounds, budget)
 
 
 def _reviewer(options: EvaluateOptions, split: Split, budget: Budget) -> ModelReviewer | AnswersFile:
@@ -97,6 +102,8 @@ def _comparable(path: Path, ours: Results) -> Results:
             f"{path} was measured on other rows ({' against '.join(measured_on)}). "
             "Evaluate both reviewers on the same split of the same export."
         )
+    if theirs.too_few_scored:
+        raise DaydreamError(f"{path} scored under half of its diffs, which is too few to compare with.")
     if theirs.matcher != ours.matcher:
         raise DaydreamError(
             f"{path} was matched by {theirs.matcher}, and this run would be by {ours.matcher}. "

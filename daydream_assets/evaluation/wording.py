@@ -14,8 +14,14 @@ def in_words(made: Evaluation) -> str:
 def _paragraphs(made: Evaluation) -> Iterator[str]:
     results, budget = made.results, made.budget
     diffs = f"{len(results.rows)} of the {len(results.rows) + len(results.not_scored)} {results.split} diffs"
-    yield f"{results.reviewer} on {diffs}, with 95% intervals. Matcher: {results.matcher}."
+    if results.too_few_scored:
+        yield f"No result: {results.reviewer} was scored on only {diffs}. Under half gives counts, but no rates."
+    else:
+        yield f"{results.reviewer} on {diffs}, with 95% intervals. Matcher: {results.matcher}."
     yield _aligned([(name, str(figure), MEASURES[name].meaning) for name, figure in made.figures.items()])
+    if results.not_scored and made.recall_bounds:
+        low, high = made.recall_bounds
+        yield f"With the diffs that were not scored, its recall on the whole split is between {low:.1%} and {high:.1%}."
     if made.comparison:
         yield f"Against {made.comparison.reviewer}, on the {made.comparison.diffs} diffs scored in both runs:"
         yield _side_by_side(made.comparison)

@@ -74,9 +74,26 @@ def test_a_bad_file_is_refused_with_its_cause(team, export, text, cause):
 
 
 def test_a_missing_answer_is_not_silence(team, export):
-    result = score(team, {"feed": TRUE["feed"], "orders": None}, "--json")
-    assert (counts(result.json)["recall"], result.json["noise"]["share"]) == ((1, 1), None)
-    assert "1234, orders, tidy: no answer in answers.jsonl" in result.err
+    result = score(team, {"feed": TRUE["feed"], "orders": None, "1234": NO_FINDINGS}, "--json")
+    assert [counts(result.json)[name] for name in ("recall", "noise")] == [(1, 1), (0, 1)]
+    assert "orders, tidy: no answer in answers.jsonl" in result.err
+
+
+def test_a_few_answers_give_no_rate_and_fail(team):
+    write_export(team.root / "export", TEN)
+    few = dict.fromkeys(list(TEN)[:4], write_answer([TIMEOUT]))
+    shown, summary = score(team, few), json.loads(score(team, few, "--json").out)
+    assert (shown.status, shown.out.startswith("No result: answers was scored on only 4 of the 10")) == (1, True)
+    assert summary["recall"] == {"hits": 4, "of": 4, "share": None, "interval": None}
+    assert "too few to compare" in evaluate(team, "--backend", "fake", "--against", summary["out"]).err
+
+
+def test_recall_is_bounded_by_what_was_not_scored(team):
+    write_export(team.root / "export", TEN)
+    most = dict.fromkeys(list(TEN)[:7], write_answer([TIMEOUT])) | {"diff-0": NO_FINDINGS}
+    shown = score(team, most)
+    assert (shown.status, "whole split is between 60.0% and 90.0%" in shown.out) == (0, True)
+    assert score(team, most, "--json").json["recall_bounds"] == [0.6, 0.9]
 
 
 def test_an_unreadable_answer_on_a_clean_diff_is_not_silence(team, export):
