@@ -15,6 +15,7 @@ from daydream_assets.archive import Archive, Run
 from daydream_assets.harvest.archived_runs import ArchivedRuns
 from daydream_assets.harvest.remembered.repositories import Repositories
 from daydream_assets.harvest.store import Store, open_store
+from daydream_assets.mining.sessions import mined_id
 from daydream_assets.times import parse_time
 from daydreamd.common.batches import batched
 from daydreamd.common.progress import Progress, unreported
@@ -47,9 +48,17 @@ def annotate(
         annotator = _Annotator(archive, store, judge, dry_run, progress)
         if len(mined) < len(sessions) or not sessions:
             annotator.annotate([key for key in sessions if key not in mined], archive.listing().runs)
+            mined |= _mined_earlier(store, annotator.result.changed, archive.mined_ids() - mined)
         for batch in batched(sorted(mined), MINED_AT_ONCE):
             annotator.annotate(batch, archive.listing(batch).runs)
     return annotator.result
+
+
+def _mined_earlier(store: Store, runs: Collection[str], among: set[str]) -> set[str]:
+    """The mined sessions that may hold these runs' threads, and must now give them back."""
+    pulls = (each.pull for key in runs if among and (each := store.evidence.get(key)) and each.pull)
+    sessions = {mined_id(pull, thread.reviewer, thread.commit) for pull in pulls for thread in pull.threads}
+    return set(store.summaries.some(sessions & among))
 
 
 class _Annotator:

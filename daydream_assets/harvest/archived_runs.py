@@ -2,12 +2,18 @@
 
 from collections import defaultdict
 
+import msgspec
+
 from daydream_assets.archive import Archive, Run
 from daydream_assets.errors import DamagedRun
 from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import DAYDREAM, PullRequest
 from daydream_assets.harvest.remembered.repositories import Repositories
 from daydream_assets.harvest.store import Store
+
+
+class _Rubric(msgspec.Struct):
+    reviewed_commit: str | None = None
 
 
 class ArchivedRuns:
@@ -39,6 +45,16 @@ class ArchivedRuns:
     def _review(self, run: Run) -> Review:
         summary = self._store.summaries.get(run.session_id)
         try:
-            return Review.read(run, self._archive.folder(run), summary.reviewed if summary else None)
+            return Review.read(run, self._archive.folder(run), summary.reviewed if summary else self._reviewed(run))
         except DamagedRun:
             return Review(run, [])
+
+    def _reviewed(self, run: Run) -> str | None:
+        """The commit, as the last harvest stored it. That outlives the cache."""
+        rubrics = [
+            row.rubric_json for row in self._archive.observations([run.session_id]) if row.ours and row.rubric_json
+        ]
+        try:
+            return msgspec.json.decode(rubrics[-1], type=_Rubric).reviewed_commit if rubrics else None
+        except ValueError:
+            return None

@@ -33,11 +33,15 @@ def sessions_of(pull: PullRequest, runs: Sequence[Review], is_finding: IsFinding
         yield Session(_review(pull, PERSON, pull.approved_commit, pull.closed_at), pull, [])
 
 
-def _review(pull: PullRequest, reviewer: str, commit: str | None, made_at: datetime) -> MinedReview:
-    # Not by the repository's name, which can change.
+def mined_id(pull: PullRequest, reviewer: str, commit: str | None) -> str:
+    """Not by the repository's name, which can change."""
     identity = f"{pull.created_at.timestamp():.0f}/{pull.number}/{commit}/{reviewer}"
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, identity))
+
+
+def _review(pull: PullRequest, reviewer: str, commit: str | None, made_at: datetime) -> MinedReview:
     return MinedReview(
-        session_id=str(uuid.uuid5(uuid.NAMESPACE_URL, identity)),
+        session_id=mined_id(pull, reviewer, commit),
         archived_at=made_at,
         reviewer=reviewer,
         repo_slug=pull.repository,

@@ -13,7 +13,7 @@ from daydream_assets.demo.review import AUTHOR, MAINTAINER
 from daydream_assets.demo.scenes import Flaw, Scene, patch
 from daydream_assets.demo.stories import answered
 from tests.support.github.server import GitHub
-from tests.support.team import HARVEST
+from tests.support.team import HARVEST, read_jsonl
 
 YES, NO = "Good catch, fixed.", "False positive, the caller checks this."
 KEY = "ghp_" + "a1B2" * 9
@@ -51,6 +51,35 @@ def test_daydreams_own_commit_is_its_fix(team, world, happens, expected):
     (team.folder(review) / "findings.json").unlink()
     team.harvest(publish=False)
     assert (label(team, review), team.latest(review)["rubric"]["reviewed_commit"]) == (expected, review.head)
+
+
+MINE_AND_HARVEST = {
+    "harvested first": ["harvest", "mine"],
+    "mined first": ["mine", "harvest"],
+    "mined first, and harvested alone": ["mine", "harvest it"],
+    "mined with a new cache": ["harvest", "clear the cache", "mine"],
+}
+
+
+@pytest.mark.parametrize("steps", MINE_AND_HARVEST.values(), ids=MINE_AND_HARVEST)
+def test_the_threads_of_a_run_that_committed_its_fix_count_once(team, miner, world, steps):
+    """With no fingerprint and another title, only the reviewed commit shows whose the threads are."""
+    review = commits_its_fix(world.review().open_pull().post(0, 1)).merge()
+    team.github.publish()
+    (team.folder(review) / "findings.json").unlink()
+    team.edit(review, "deep/merged-items.json", lambda doc: [each.update(description="Else") for each in doc["items"]])
+    actions = {
+        "mine": lambda: miner.mine(publish=False),
+        "harvest": lambda: team.harvest(publish=False),
+        "harvest it": lambda: team.harvest("--session", review.session_id, publish=False),
+        "clear the cache": lambda: shutil.rmtree(team.cache),
+    }
+    for step in steps:
+        actions[step]()
+    team.run("corpus", "export", "--format", "findings")
+    rows = [row for file in team.root.glob("data/export/findings/*.jsonl") for row in read_jsonl(file)]
+    assert [row["session_id"] for row in rows if row["url"]] == [review.session_id] * 2
+    assert [row["findings"] for row in team.run("corpus", "reviewers", "--json").json] == [2]
 
 
 def test_an_earlier_runs_commit_is_not_this_runs_fix(team, world):
