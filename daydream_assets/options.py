@@ -58,7 +58,8 @@ class SweepOptions(Options):
 class JudgeOptions(Options):
     judge: str | None = Field(
         None,
-        description="Send the replies that the rules leave undecided to this model backend: claude-cli, anthropic, "
+        description="Send the replies and changed lines of code that the rules leave undecided to this model backend: "
+        "claude-cli, anthropic, "
         "openai, openrouter or ollama. Off by default.",
     )
     judge_model: str | None = Field(None, description="The judge's model. Default: the backend's small one.")

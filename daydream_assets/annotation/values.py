@@ -12,7 +12,7 @@ from daydream_assets.archive.rows import OUR_LABELER
 from daydream_assets.harvest.evidence import DAYDREAM, Repository
 from daydream_assets.times import parse_time, utc
 
-LABELER_VERSION = f"{OUR_LABELER}2"  # raise it with any change to how an outcome is decided, replies included
+LABELER_VERSION = f"{OUR_LABELER}3"  # raise it with any change to how an outcome is decided, replies included
 Label = Literal["accepted", "contested", "rejected"]
 FixVerdict = Literal["applied", "not_applied", "unknown"]
 EvidenceKind = Literal[
@@ -77,6 +77,8 @@ class FindingOutcome(Struct, kw_only=True, gc=False):
     url: str | None  # of the evidence
     comment_url: str | None = None  # of the finding itself
     late: bool | UnsetType = UNSET  # it was made after the pull request closed, whatever its evidence
+    unclear: bool | UnsetType = UNSET  # of `merged_unanswered`: it may have been acted on in a way that cannot be seen
+    unknown_reactor: bool | UnsetType = UNSET  # of `reaction`: those who reacted may all be passers-by
     undecided_replies: int = 0
     judgement: Judgement | UnsetType = UNSET  # of its replies
     change_judgement: Judgement | UnsetType = UNSET

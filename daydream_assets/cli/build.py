@@ -1,6 +1,7 @@
 """The commands that write from the archive: build, export and report."""
 
 import json
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated
 
 from daydream_assets.cli.common import FLAT, AsJson, Where, note_failures
@@ -12,7 +13,7 @@ from daydreamd.common.terminal import progress_bars, say, show
 if TYPE_CHECKING:
     from daydream_assets.corpus.build import Built
 
-# What lets in the runs that each rule drops.
+# What lets in the sessions that each rule drops.
 SEE = {
     "archived_later": "--as-of",
     "copyleft": "--allow-copyleft",
@@ -30,6 +31,9 @@ SEE = {
     "no_pull_request_evidence": "--include-all-labels",
     "stack_cap": "--max-stack-share",
 }
+# The first count comes before the dropped ones. A build keeps the names that Daydream's own tool prints.
+BUILD_COUNTS = {name: name for name in ("total_runs_in_index", "after_filters", "after_stratify", "emitted")}
+EXPORT_COUNTS = {"total_runs_in_index": "sessions in the archive", "emitted": "sessions that gave rows"}
 
 
 def build(
@@ -46,7 +50,8 @@ def build(
         return
     with progress_bars() as progress:
         built = stage.build(Archive(where or ArchiveOptions()), options, progress)
-    _report(built, "Dry run: no file was written." if options.dry_run else f"Wrote {built.path}", as_json=as_json)
+    ending = "Dry run: no file was written." if options.dry_run else f"Wrote {built.path}"
+    _report(built, BUILD_COUNTS, ending, as_json=as_json)
 
 
 def export(
@@ -60,7 +65,7 @@ def export(
         built = stage.export(Archive(where or ArchiveOptions()), options or ExportOptions(), progress)
     if not built.lineage:
         say(f"There are no rows to export, so nothing in {built.path} was written or replaced.")
-    _report(built, f"Wrote {built.path}" if built.lineage else None, as_json=as_json)
+    _report(built, EXPORT_COUNTS, f"Wrote {built.path}" if built.lineage else None, as_json=as_json)
 
 
 def report(
@@ -77,18 +82,18 @@ def report(
     show(json.dumps(summary) if as_json else f"Wrote {made.path}")
 
 
-def show_counts(counts: Counts) -> None:
+def show_counts(counts: Counts, names: Mapping[str, str] = BUILD_COUNTS) -> None:
     from daydream_assets.corpus.selection.rules import RULES
 
-    show(f"total_runs_in_index: {counts.total_runs_in_index}")
+    total, *kept = (f"{shown}: {getattr(counts, name)}" for name, shown in names.items())
+    show(total)
     for rule, meaning in RULES.items():
         if rule in counts.dropped:
             show(
                 f"  dropped {counts.dropped[rule]:>6}  {rule}: {meaning}"
                 + (f"; see {SEE[rule]}" if rule in SEE else "")
             )
-    for name in ("after_filters", "after_stratify", "emitted"):
-        show(f"{name}: {getattr(counts, name)}")
+    show("\n".join(kept))
     for name, splits in counts.rows.items():
         show(f"  {name:9} {', '.join(f'{rows} {split}' for split, rows in splits.items())}")
     for name, rows in counts.too_long.items():
@@ -104,13 +109,13 @@ def show_counts(counts: Counts) -> None:
         show(f"from private repositories: {counts.private}")
 
 
-def _report(built: "Built", ending: str | None, *, as_json: bool) -> None:
+def _report(built: "Built", names: Mapping[str, str], ending: str | None, *, as_json: bool) -> None:
     note_failures(built.damaged)
     _note_gaps(built.counts)
     if as_json:
         print(json.dumps(built.counts.model_dump() | {"out": str(built.path), "failures": built.damaged}))
     else:
-        show_counts(built.counts)
+        show_counts(built.counts, names)
         if ending:
             show(ending)
 
@@ -124,6 +129,6 @@ def _note_gaps(counts: Counts) -> None:
             "Run `daydream corpus harvest`, or take them as they are with --any-labeler."
         )
     if counts.repository_not_looked_up:
-        say(f"Records whose repository's licence and parent were never looked up: {counts.repository_not_looked_up}.")
+        say(f"Sessions whose repository's licence and parent were never looked up: {counts.repository_not_looked_up}.")
     if counts.redactions:
         say(f"Secrets redacted: {counts.redactions}.")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def explain(prefix: str, /, *, where: Where = None, as_json: AsJson = False) -> None:
-    """Show how one run got its outcome and reward, and why it is in or out of the default corpus.
+    """Show how one session got its outcome and reward, and why it is in or out of the default corpus.
 
     Args:
         prefix: A session id, or the start of exactly one.
@@ -45,7 +45,7 @@ def finding_lines(annotation: "Annotation", threads: "Mapping[str, Thread] | Non
 def _lines(found: "Explanation") -> Iterator[str]:
     from daydream_assets.corpus.selection.wording import reward_lines
 
-    yield f"Run {found.session_id} in {found.repository or 'no known repository'}"
+    yield f"Session {found.session_id} in {found.repository or 'no known repository'}"
     yield f"Label: {found.label or 'none'}" + (f", decided by {found.decided_by}" if found.decided_by else "")
     if found.annotation:
         yield from finding_lines(found.annotation)

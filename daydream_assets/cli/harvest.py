@@ -26,7 +26,7 @@ def harvest(
     Args:
         session: Only the runs whose session id starts with this.
         dry_run: Gather evidence and count, but write nothing to the archive.
-        strict: Exit with status 1 if a run failed or the sweep stopped early.
+        strict: Exit with status 1 if a session failed or the harvest stopped early.
     """
     from daydream_assets.annotation.sweep import Sweep, judge_for
     from daydream_assets.archive import Archive

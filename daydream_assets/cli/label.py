@@ -10,6 +10,10 @@ from daydreamd.common.terminal import say, show
 if TYPE_CHECKING:
     from daydream_assets.archive import Archive
 
+REACH = (
+    "Your answer labels the whole session. It removes the training examples that it contradicts, but adds none:\n"
+    "to make a finding an example, reply in its thread on GitHub, and harvest again."
+)
 QUESTION = "[a]ccepted, [c]ontested, [r]ejected, [u]nknown, [s]kip or [q]uit? "
 ANSWERS = {spelling: word for word in (*PersonsOutcome, "skip", "quit") for spelling in (word, word[0])} | {"": "skip"}
 
@@ -23,12 +27,12 @@ def label(
     where: Where = None,
     as_json: AsJson = False,
 ) -> int:
-    """Give a run a person's outcome, which wins over every automatic one.
+    """Give a session a person's outcome, which wins over every automatic one, and say what that changes.
 
     Args:
         prefix: A session id, or the start of exactly one.
         outcome: accepted, contested, rejected or unknown. `unknown` is a decision too, unlike having no label.
-        review: Go through the runs that most need a person, with their evidence, in place of naming one.
+        review: Go through the sessions that most need a person, with their evidence, in place of naming one.
     """
     from daydream_assets.archive import Archive
 
@@ -44,6 +48,7 @@ def label(
 
 
 def _label(archive: "Archive", prefix: str, outcome: PersonsOutcome, *, as_json: bool = False) -> None:
+    from daydream_assets.labeling.effects import effects
     from daydream_assets.labeling.person import record_label
     from daydream_assets.labeling.standing import standings
 
@@ -54,12 +59,16 @@ def _label(archive: "Archive", prefix: str, outcome: PersonsOutcome, *, as_json:
         print(json.dumps({"session_id": run.session_id, "outcome": outcome, "previous": previous}))
     else:
         show(f"{run.session_id}: {previous or 'no label'} -> {outcome}")
+    for line in effects(run, standings(archive.observations([run.session_id]))[run.session_id]):
+        say(line)
 
 
 def _review(archive: "Archive") -> None:
     from daydream_assets.labeling.queue import cached_threads, review_queue
 
     queue = review_queue(archive)
+    if queue:
+        show(REACH)
     for position, queued in enumerate(queue, 1):
         threads = cached_threads(archive, queued.session_id, {each.url for each in queued.annotation.rubric.findings})
         show(f"\n{position} of {len(queue)}: {queued.session_id}, since {queued.why}")
@@ -68,7 +77,7 @@ def _review(archive: "Archive") -> None:
             return
         if answer != "skip":
             _label(archive, queued.session_id, PersonsOutcome(answer))
-    show("No other run needs a person.")
+    show("No other session needs a person.")
 
 
 def _ask() -> str:

@@ -16,6 +16,7 @@ from daydream_assets.corpus.replay import Replay
 from daydream_assets.corpus.selection.rules import over_stack_cap
 from daydream_assets.corpus.selection.snapshot import RUNS_A_READ, Snapshot
 from daydream_assets.corpus.selection.stage import Selection
+from daydream_assets.corpus.selection.surprises import surprises
 from daydreamd.common.batches import batched
 from daydreamd.common.progress import Progress, tracked, unreported
 
@@ -71,13 +72,14 @@ def build(
         if not replay:  # which replaces nothing that differs
             snapshot.refuse_unknown_repositories()
         selection = Selection(snapshot, record_cache, progress)
-        if options.stratify_by:
-            selection.drop(over_stack_cap(selection.stacks, options.max_stack_share), "stack_cap")
+        capped = over_stack_cap(selection.stacks, options.max_stack_share) if options.stratify_by else []
+        selection.drop(capped, "stack_cap")
         records = _Records(selection, record_cache, progress)
         files = (
             [] if options.dry_run else output.write_corpus(replay.checked(records, selection) if replay else records)
         )
         counts = selection.counts(records.written, records.redactions)
+        counts.warnings = surprises(selection, options, len(capped))
         lineage = selection.lineage(selection.stacks, counts, files) if records.written else None
         if lineage and with_lineage:
             output.write_lineage(lineage)

@@ -33,7 +33,7 @@ class Counts(BaseModel):
     repeats: dict[str, int] = Field({}, description="Those that were dropped for repeating another's diff, by format.")
     clean: int = Field(0, description="An export's prompts whose right answer is that there is no finding.")
     not_in_a_prompt: int = Field(0, description="Accepted or rejected findings about code that no prompt shows.")
-    warnings: list[str] = Field([], description="Formats that cannot be trained on as they are.")
+    warnings: list[str] = Field([], description="What to know before training on it.")
 
 
 class FileHash(BaseModel):

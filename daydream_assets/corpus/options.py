@@ -54,7 +54,7 @@ class Filters(Scope):
         None, ge=0, le=1, description="Also keep a run of any outcome whose intrinsic reward is at least this."
     )
     min_grounding: float | None = Field(None, ge=0, le=1, description="Keep runs with at least this grounding rate.")
-    status: str = Field("complete", description="Keep runs with this status.")
+    status: str = Field("complete", description="Keep runs with this status: complete, or partial if cut short.")
     pipeline_status: list[str] = Field(
         [],
         description="Keep runs with this pipeline status. Repeatable. "

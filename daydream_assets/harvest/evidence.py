@@ -10,7 +10,7 @@ from msgspec import Struct
 from daydream_assets.errors import DaydreamError
 from daydream_assets.reviewers import ParsedComment, parse_comment, reviewer_name
 
-EVIDENCE_VERSION = 2  # raise it with any change to what is gathered, so that cached evidence is gathered again
+EVIDENCE_VERSION = 3  # raise it with any change to what is gathered, so that cached evidence is gathered again
 DAYDREAM = "daydream"
 FINGERPRINT = re.compile(r"<!-- daydream-finding: ([0-9a-f]{64}) -->")
 _parsed, _reviewer = lru_cache(maxsize=4096)(parse_comment), lru_cache(maxsize=4096)(reviewer_name)
@@ -156,6 +156,7 @@ class ThreadFate(Struct, gc=False):
     file_unchanged: bool = False
     suggestion_landed: bool = False
     edit: LineEdit | None = None
+    unclear: bool = False  # the file changed, and git cannot show whether that answered the thread
 
 
 class Commits(Struct, kw_only=True, gc=False):

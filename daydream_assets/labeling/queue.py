@@ -12,6 +12,7 @@ from daydream_assets.labeling.standing import standings
 
 # Most pressing first: a wrong "accepted" reaches the default corpus, and a wrong "contested" only misses it.
 DOUBTS = (
+    "it is accepted on the reaction of someone who may be a passer-by",
     "it is accepted, but a reply could not be read",
     "it is accepted on a model's reading of a reply",
     "a reply that could not be read might decide it",
@@ -52,6 +53,5 @@ def cached_threads(archive: Archive, session_id: str, urls: Collection[str | Non
 def _ranks(finding: FindingOutcome, label: str | None) -> list[int]:
     unread, judged, accepted = finding.undecided_replies > 0, finding.evidence == "judged_reply", label == "accepted"
     disputed = finding.outcome == "contested" and finding.evidence == "reply"
-    return [
-        rank for rank, holds in enumerate([accepted and unread, accepted and judged, unread, disputed, judged]) if holds
-    ]
+    doubts = [accepted and finding.unknown_reactor, accepted and unread, accepted and judged, unread, disputed, judged]
+    return [rank for rank, holds in enumerate(doubts) if holds]

@@ -35,7 +35,7 @@ class MiningWindow(ClosedSince):
         None,
         ge=1,
         description=f"The most pull requests, newest first, over all repositories. Default: {USUAL_LIMIT:,}, "
-        "or all of them with `since`.",
+        "or no limit if `since` is given.",
     )
 
     def most(self) -> int | None:

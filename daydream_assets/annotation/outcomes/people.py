@@ -7,7 +7,7 @@ from daydream_assets.reviewers import PERSON, has_footer, is_bot_login, reviewer
 
 
 def peoples_replies(thread: Thread, pull: PullRequest, *, private: bool) -> list[Comment]:
-    involved = {pull.author, thread.opening.author, *set(pull.reviewers).difference(pull.only_replied)}
+    involved = _involved(thread, pull)
 
     def counts(reply: Comment) -> bool:
         passer_by = not private and reply.association == "NONE" and not (reply.author and reply.author in involved)
@@ -20,6 +20,18 @@ def peoples_replies(thread: Thread, pull: PullRequest, *, private: bool) -> list
 def others_among(logins: Iterable[str | None], thread: Thread) -> list[str]:
     """The people, of those who resolved a thread or reacted to it."""
     return [login for login in logins if login and not is_bot_login(login) and not _made_it(login, thread)]
+
+
+def known_reactor(thread: Thread, pull: PullRequest) -> bool:
+    """GitHub gives no association for a reaction, so only the pull request shows who is no passer-by."""
+    reactors = others_among([*thread.thumbs_up, *thread.thumbs_down], thread)
+    comments = (comment for each in pull.threads for comment in (each.opening, *each.replies))
+    associated = {each.author for each in comments if each.association != "NONE"}
+    return not (_involved(thread, pull) | associated).isdisjoint(reactors)
+
+
+def _involved(thread: Thread, pull: PullRequest) -> set[str | None]:
+    return {pull.author, thread.opening.author, *set(pull.reviewers).difference(pull.only_replied)}
 
 
 def _made_it(login: str | None, thread: Thread) -> bool:

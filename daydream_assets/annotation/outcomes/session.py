@@ -128,7 +128,7 @@ def _decide_each(
         case = Case(thread, peoples_replies(thread, pull, private=evidence.private))
         reading = read_replies(case, judgements, closed=pull.state != "open")
         code = _code(thread, fix, commits, pull)
-        decision = decide(thread, reading, pull, code)
+        decision = decide(thread, reading, pull, code, private=evidence.private)
         if code.fate and code.fate.edit:
             decision = with_change_judged(decision, ChangeCase(thread, code.fate.edit), judgements)
         posted.append(Posted(finding, bool(found), thread, reading, decision, is_late(thread, pull)))
@@ -248,6 +248,8 @@ def _outcome(posted: Posted) -> FindingOutcome:
         url=(decision.reply or thread.opening).url,
         comment_url=thread.opening.url,
         late=late or UNSET,
+        unclear=decision.unclear or UNSET,
+        unknown_reactor=decision.unknown_reactor or UNSET,
         undecided_replies=len(reading.replies) - len(reading.stances),
         judgement=reading.judgement or UNSET,
         change_judgement=decision.judgement or UNSET,

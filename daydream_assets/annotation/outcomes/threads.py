@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from daydream_assets.annotation.judgements import Case, ChangeCase, Judgements
 from daydream_assets.annotation.outcomes.changes import answers
-from daydream_assets.annotation.outcomes.people import others_among
+from daydream_assets.annotation.outcomes.people import known_reactor, others_among
 from daydream_assets.annotation.replies import Side, read_reply
 from daydream_assets.annotation.values import EvidenceKind, Judgement, Label
 from daydream_assets.harvest.evidence import Comment, PullRequest, Thread, ThreadFate
@@ -38,6 +38,8 @@ class Decision(NamedTuple):
     evidence: EvidenceKind
     reply: Comment | None = None  # the one that decided
     judgement: Judgement | None = None  # of the change
+    unclear: bool = False
+    unknown_reactor: bool = False
 
 
 def read_replies(case: Case, judgements: Judgements, *, closed: bool) -> ThreadReading:
@@ -53,7 +55,7 @@ def read_replies(case: Case, judgements: Judgements, *, closed: bool) -> ThreadR
     return ThreadReading(case.replies, stances, bool(by_rules) and by_rules[-1].statement, judgement)
 
 
-def decide(thread: Thread, reading: ThreadReading, pull: PullRequest, code: CodeEvidence) -> Decision:
+def decide(thread: Thread, reading: ThreadReading, pull: PullRequest, code: CodeEvidence, *, private: bool) -> Decision:
     if pull.state == "open":
         return Decision(None, "still_open")
     # A dispute that was only inferred is weaker than the fix itself.
@@ -66,10 +68,10 @@ def decide(thread: Thread, reading: ThreadReading, pull: PullRequest, code: Code
     if code.fix_landed is None:
         return Decision(None, "commits_gone")
     if by_reactions := _by_reactions(thread):
-        return by_reactions
+        return by_reactions._replace(unknown_reactor=not (private or known_reactor(thread, pull)))
     if code.fate is None and not code.has_fix and pull.state == "merged":
         return Decision(None, "commits_gone")
-    return _by_code(thread, reading, pull, code.fate or ThreadFate())
+    return _by_code(thread, reading, pull, code.fate or ThreadFate(unclear=True))
 
 
 def with_change_judged(decision: Decision, case: ChangeCase, judgements: Judgements) -> Decision:
@@ -109,4 +111,8 @@ def _by_code(thread: Thread, reading: ThreadReading, pull: PullRequest, fate: Th
         return Decision("rejected", "closed_unmerged")
     if fate.file_unchanged and reading.ends_on_statement:
         return Decision("rejected", "answered_unchanged", reading.replies[-1])
-    return Decision("contested", "lines_changed" if fate.edit else "merged_unanswered")
+    if fate.edit:
+        return Decision("contested", "lines_changed")
+    # About half of the unread replies on a file that changed elsewhere are agreements.
+    unread = bool(reading.replies) and not fate.file_unchanged
+    return Decision("contested", "merged_unanswered", unclear=fate.unclear or unread)

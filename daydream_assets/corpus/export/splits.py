@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from daydream_assets.archive import MinedReview, Run
 from daydream_assets.cache import short_hash
-from daydream_assets.corpus.export.rendering.examples import VETOED, diff_of
+from daydream_assets.corpus.export.rendering.examples import diff_of
 from daydream_assets.corpus.options import SPLITS, ExportOptions
 from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.errors import DamagedRun
+from daydream_assets.labeling.examples import VETOED
 from daydream_assets.times import parse_time
 
 Change = tuple[str, str]  # a repository, and a pull request or branch in it

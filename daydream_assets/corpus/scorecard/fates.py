@@ -10,6 +10,7 @@ Fate = Literal[
     "rejected",
     "mixed_replies",
     "ignored",
+    "unclear",
     "abandoned",
     "commits_gone",
     "overruled",
@@ -17,7 +18,7 @@ Fate = Literal[
 ]
 ACTED_ON: tuple[Fate, ...] = ("accepted", "lines_changed")
 RATED: tuple[Fate, ...] = (*ACTED_ON, "rejected", "mixed_replies", "ignored")
-IN_TIME: tuple[Fate, ...] = (*RATED, "abandoned", "commits_gone", "overruled")
+IN_TIME: tuple[Fate, ...] = (*RATED, "unclear", "abandoned", "commits_gone", "overruled")
 FATES: tuple[Fate, ...] = (*IN_TIME, "too_late")
 # As in an export, a person's label on a session sets aside the findings that it contradicts, and turns none around.
 OVERRULED: dict[str | None, tuple[Fate, ...]] = {"rejected": ACTED_ON, "accepted": ("rejected",), "unknown": RATED}
@@ -43,5 +44,5 @@ def _once_merged(finding: FindingOutcome) -> Fate:
         case "accepted" | "rejected":
             return finding.outcome
         case "contested":
-            return _UNDECIDED.get(finding.evidence, "ignored")
+            return _UNDECIDED.get(finding.evidence, "unclear" if finding.unclear else "ignored")
     return "commits_gone"

@@ -15,6 +15,8 @@ NOTES = (
 # What the rarer columns hold. They are shown only when they hold something.
 RARE = {
     "mixed_replies": "Mixed replies: one person agreed and another did not.",
+    "unclear": "Unclear: the file changed, but nothing shows whether that answered the finding, as after a rewrite or "
+    "a deletion. These are not in the share.",
     "commits_gone": "Commits gone: what became of these cannot be seen, so they are not in the share.",
     "overruled": "Overruled: your own label on the session contradicts these, so they are not in the share.",
 }
@@ -27,6 +29,7 @@ HEADINGS = {
     "rejected": "rejected",
     "mixed_replies": "mixed replies",
     "ignored": "ignored",
+    "unclear": "unclear",
     "abandoned": "abandoned",
     "commits_gone": "commits gone",
     "overruled": "overruled",

@@ -24,7 +24,7 @@ RULES = {
     "other_labeler": "only Daydream's own harvest has labelled it, and ours has not",
     "no_label": "it has no outcome yet",
     "label": "its outcome is not one of those asked for",
-    "no_pull_request_evidence": "no pull request bears out its label",
+    "no_pull_request_evidence": "its label comes from a person or from later commits, and no pull request confirms it",
     "mined": "it was mined, so exports have its findings, but a build holds only Daydream's own runs",
     "damaged": "its files cannot be read",
     "clean_share": "it has no finding, and its split already has its full share of such changes",

@@ -26,6 +26,10 @@ def outcome_lines(annotation: Annotation) -> Iterator[Line]:
 def finding_lines(finding: FindingOutcome) -> Iterator[Line]:
     yield Line(f"{finding.path}:{finding.line or '-'}  {finding.title or _opening(finding)}", 1)
     yield Line(f"{finding.outcome or 'undecided'}: {EVIDENCE[finding.evidence]}", 2, finding.url)
+    if finding.unclear:
+        yield Line("whether a later change answered it cannot be told, so the scorecard does not rate it", 2)
+    if finding.unknown_reactor:
+        yield Line("whoever reacted may be a passer-by, so exports make no example of it", 2)
     if finding.undecided_replies:
         yield Line(f"replies that take no clear side: {finding.undecided_replies}", 2)
     for judgement in (finding.judgement, finding.change_judgement):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from daydream_assets.harvest.comparison.alignment import aligned
 from daydream_assets.harvest.comparison.source import Form, Source
-from daydream_assets.harvest.evidence import LineEdit
+from daydream_assets.harvest.evidence import LineEdit, ThreadFate
 
 MOST_LINES = 40  # removed and added together; past that, the code was rewritten for reasons of its own
 MOST_CHARACTERS = 4_000  # of each side that is kept
@@ -20,22 +20,25 @@ class BaseVersions(NamedTuple):
     later: Source
 
 
-def edit_of(rows: range, reviewed: Source, final: Source, base: BaseVersions | None = None) -> LineEdit | None:
-    """None if they only moved or were respaced, went in a large rewrite, or the base branch changed them."""
+def fate_of_lines(rows: range, reviewed: Source, final: Source, base: BaseVersions | None = None) -> ThreadFate:
+    """No edit if they only moved or were respaced, or the base branch changed them. Unclear after a large rewrite."""
     before, after = reviewed.substance, final.substance
     if rows.stop > len(reviewed.lines) or not (lines := before.positions(rows)):
-        return None
+        return ThreadFate(unclear=True)
     alignment = aligned(before, after)
     place = alignment.place(lines)
     if _in_place(before, lines, after, place.after) or _moved(before.joined(lines), before, after):
-        return None
+        return ThreadFate()
     kept = {alignment.kept[each] for each in place.before if each in alignment.kept}
     removed = [each for each in place.before if each not in alignment.kept]
     added = [each for each in place.after if each not in kept]
     commented = [before.lines[each] for each in removed if each in lines]
-    if len(removed) + len(added) > MOST_LINES or _from_base(commented, [after.lines[each] for each in added], base):
-        return None
-    return LineEdit(before.as_written(place.before)[:MOST_CHARACTERS], after.as_written(place.after)[:MOST_CHARACTERS])
+    if _from_base(commented, [after.lines[each] for each in added], base):
+        return ThreadFate()
+    if len(removed) + len(added) > MOST_LINES:
+        return ThreadFate(unclear=True)
+    edit = LineEdit(before.as_written(place.before)[:MOST_CHARACTERS], after.as_written(place.after)[:MOST_CHARACTERS])
+    return ThreadFate(edit=edit)
 
 
 def _in_place(before: Form, lines: range, after: Form, place: range) -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from dulwich.objects import ObjectID
+from msgspec.structs import replace
 
 from daydream_assets.harvest.comparison.fixes import suggestion_landed
-from daydream_assets.harvest.comparison.lines import BaseVersions, edit_of
-from daydream_assets.harvest.evidence import LineEdit, PullRequest, Thread, ThreadFate
+from daydream_assets.harvest.comparison.lines import BaseVersions, fate_of_lines
+from daydream_assets.harvest.evidence import PullRequest, Thread, ThreadFate
 from daydream_assets.harvest.git.aftermath import base_before_merge
 from daydream_assets.harvest.git.history import History
 from daydream_assets.harvest.git.versions import Versions
@@ -33,8 +34,9 @@ class ThreadSearch:
     def fate(self) -> ThreadFate:
         unchanged = self._to_last.unchanged and self._to_last.final is not None
         if not (rows := self._thread.rows):
-            return ThreadFate(unchanged)
-        return ThreadFate(unchanged, self._suggestion_landed(rows), self._edit(rows))
+            return ThreadFate(unchanged, unclear=not self._to_last.unchanged)
+        lines = ThreadFate(unchanged, unclear=not unchanged) if self._to_last.unchanged else self._follow(rows)
+        return replace(lines, suggestion_landed=self._suggestion_landed(rows))
 
     def _suggestion_landed(self, rows: range) -> bool:
         if self._suggestion is None or self._to_merged.unchanged:
@@ -44,12 +46,12 @@ class ThreadSearch:
             texts is not None and rows.stop <= len(texts[0].lines) and suggestion_landed(self._suggestion, rows, *texts)
         )
 
-    def _edit(self, rows: range) -> LineEdit | None:
-        texts = None if self._to_last.unchanged else self._to_last.texts(self._history)
-        if not texts or not texts[1].lines:
-            return None
+    def _follow(self, rows: range) -> ThreadFate:
+        texts = self._to_last.texts(self._history)
+        if not texts or not texts[1].lines:  # it is not text, or was deleted
+            return ThreadFate(unclear=True)
         on_base = self._on_base.texts(self._history) if self._on_base else None
-        return edit_of(rows, *texts, BaseVersions(*on_base) if on_base else None)
+        return fate_of_lines(rows, *texts, BaseVersions(*on_base) if on_base else None)
 
     def _base_versions(self, reviewed: str, pull: PullRequest) -> Versions | None:
         """None unless the base branch changed the file while the pull request was open."""

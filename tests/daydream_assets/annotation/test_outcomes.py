@@ -12,6 +12,7 @@ from daydream_assets.demo.stories import answered, populate
 from daydream_assets.harvest.evidence import Comment, Thread
 from daydream_assets.times import now
 from tests.support.github.graph import DRAFT
+from tests.support.team import read_jsonl
 
 YES, NO, ASKS = "Good catch, fixed.", "False positive, the caller checks this.", "What do you mean here?"
 STATES, IMPLIES = "The dashboard sends a numeric id.", "The caller already validates this, so it can never be empty."
@@ -108,6 +109,36 @@ def test_a_finding_is_decided_by_its_strongest_evidence(team, world, happens, la
         (label, evidence),
         ("not_posted", "not_posted"),
     ]
+
+
+REACTIONS = {
+    "a stranger's thumb down": (lambda r: marked(r, thumbs_down=["bo"]), None),
+    "a stranger's thumb up": (lambda r: marked(r, thumbs_up=["bo"]), None),
+    "a stranger who asked": (lambda r: marked(r, thumbs_up=["bo"]).reply(0, ASKS, "bo", association="NONE"), None),
+    "a member who asked": (lambda r: marked(r, thumbs_up=["bo"]).reply(0, ASKS, "bo"), "positive"),
+    "the author": (lambda r: marked(r, thumbs_up=[AUTHOR]), "positive"),
+    "a reviewer and a stranger": (lambda r: marked(r, thumbs_down=["bo", MAINTAINER]), "negative"),
+    "anyone in private": (lambda r: marked(in_private(r), thumbs_down=["bo"]), "negative"),
+}
+
+
+@pytest.mark.parametrize(("happens", "example"), REACTIONS.values(), ids=REACTIONS)
+def test_a_reaction_that_may_be_a_passers_by_makes_no_example(team, world, happens, example):
+    review = happens(world.review().open_pull().post(0)).merge()
+    team.harvest()
+    team.run("corpus", "export", "--format", "findings", "--evidence", "reaction")
+    [file] = team.root.glob("data/export/findings/*.jsonl")
+    assert [row["example"] for row in read_jsonl(file)] == [example]
+    assert ("passer-by" in team.run("corpus", "explain", review.session_id).out) is (example is None)
+
+
+def test_a_run_accepted_on_a_strangers_thumb_is_the_first_to_review(team, world, monkeypatch):
+    world.review().open_pull().post(0).reply(0, ASKS).fix(0).merge()
+    review = marked(world.review().open_pull().post(0), thumbs_up=["bo"]).merge()
+    team.harvest()
+    monkeypatch.setattr("builtins.input", lambda _: "q")
+    shown = team.run("corpus", "label", "--review").out
+    assert f"1 of 2: {review.session_id}, since it is accepted on the reaction" in shown
 
 
 def test_every_story_gets_its_label_once_in_few_requests(team, world, github):

@@ -145,6 +145,32 @@ def test_an_empty_build_says_why_and_removes_the_lineage(team, world):
     assert team.out.read_bytes() == b""
 
 
+def test_a_build_says_when_a_reward_lets_in_rejected_runs(team, world):
+    overruled, _ = accepted(world), answered(world.review(), False).merge()
+    team.harvest()
+    team.label(overruled, "rejected")
+    said = team.run("corpus", "build", "--min-reward", 0.1).err
+    assert "--min-reward let in: 2, of which a person's label rejected 1." in said
+    assert "let in" not in team.run("corpus", "build", "--min-reward", 0.1, "--label", "rejected").err
+
+
+@pytest.mark.parametrize(
+    ("stacks", "warning"),
+    [
+        (["go"] * 5, "Every run has the same stack (go), so --stratify-by dropped 2 and balanced nothing"),
+        (["go"] * 4 + ["rust"], "The stack go is still 75% of the corpus"),
+        (["go"] * 3 + ["rust"] * 2, ""),
+    ],
+)
+def test_a_build_says_when_stratifying_leaves_it_unbalanced(team, world, stacks, warning):
+    reviews = [world.review() for _ in stacks]
+    team.github.publish()
+    for review, stack in zip(reviews, stacks, strict=True):
+        team.sql("UPDATE runs SET skill = ? WHERE session_id = ?", stack, review.session_id)
+    team.build("--include-all-labels", "--stratify-by", "stack")
+    assert [each[: len(warning)] for each in team.summary["warnings"]] == ([warning] if warning else [])
+
+
 def test_a_dry_run_counts_and_writes_nothing(team, world):
     accepted(world)
     team.harvest()

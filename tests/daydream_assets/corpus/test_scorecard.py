@@ -14,6 +14,7 @@ COLUMNS = (
     "rejected",
     "mixed_replies",
     "ignored",
+    "unclear",
     "abandoned",
     "commits_gone",
     "overruled",
@@ -52,6 +53,43 @@ def test_each_finding_counts_in_one_column_and_only_merged_timely_ones_are_in_th
     }
     assert (row["acted_on"], row["rated"], row["acted_on_share"], row["pull_requests"]) == (2, 6, 0.3333, 6)
     assert mined["scorecard"] == [row]
+
+
+def placed(pull, **place):
+    for name, value in place.items():
+        setattr(pull.threads[0], name, value)
+    return pull
+
+
+def changed_elsewhere(pull):
+    return pull.push({pull.path: pull.scene.text + "more()\n"})
+
+
+def rewritten(pull):
+    text = pull.scene.text.replace(pull.scene.findings[0].old, "".join(f"    step({n})\n" for n in range(45)))
+    return pull.push({pull.path: text})
+
+
+UNANSWERED = {
+    "a rewrite": (rewritten, "unclear"),
+    "a deleted file": (lambda pull: pull.push({pull.path: None}), "unclear"),
+    "a file that is no longer text": (lambda pull: pull.push({pull.path: "\0\1"}), "unclear"),
+    "on a whole file that changed": (lambda pull: changed_elsewhere(placed(pull, line=None)), "unclear"),
+    "on a removed line of one": (lambda pull: changed_elsewhere(placed(pull, on_removed_lines=True)), "unclear"),
+    "an unread reply and a change": (lambda pull: changed_elsewhere(pull.reply(0, "Like this?")), "unclear"),
+    "on a whole file that did not": (lambda pull: placed(pull, line=None), "ignored"),
+    "on a removed line of that": (lambda pull: placed(pull, on_removed_lines=True), "ignored"),
+    "only other lines changed": (changed_elsewhere, "ignored"),
+}
+
+
+@pytest.mark.parametrize(("happens", "column"), UNANSWERED.values(), ids=UNANSWERED)
+def test_what_cannot_be_told_is_not_ignored_and_is_no_label(team, miner, world, happens, column):
+    happens(by_bot(world.pull_request())).merge()
+    [row] = miner.mine()["scorecard"]
+    assert (counts(row), row["rated"]) == ({column: 1}, column == "ignored")
+    assert miner.findings() == [("coderabbit", "contested", "merged_unanswered")]
+    assert ("Unclear:" in team.run("corpus", "reviewers").out) is (column == "unclear")
 
 
 def test_daydreams_posted_findings_count_once_and_licences_bar_nothing(team, world):

@@ -5,7 +5,7 @@ import pytest
 from daydream_assets.archive.patches import parse_hunks
 from daydream_assets.demo.scenes import patch
 from daydream_assets.harvest.comparison.fixes import hunks_landed, suggestion_landed
-from daydream_assets.harvest.comparison.lines import BaseVersions, edit_of
+from daydream_assets.harvest.comparison.lines import BaseVersions, fate_of_lines
 from daydream_assets.harvest.comparison.source import Source
 
 GO = """package store
@@ -149,7 +149,7 @@ def test_pythons_indentation_is_code():
 
 def test_wider_gaps_in_a_string_are_only_spacing():
     reviewed, final = (source("a.py", f'query = "id{gap}={gap}1"\n') for gap in (" ", "  "))
-    assert edit_of(range(1), reviewed, final) is None
+    assert fate_of_lines(range(1), reviewed, final).edit is None
 
 
 def test_separators_in_a_string_are_content():
@@ -187,10 +187,13 @@ LINE = {
 
 @pytest.mark.parametrize(("final", "changed"), LINE.values(), ids=LINE)
 def test_commented_lines_changed_only_by_a_small_edit(final, changed):
-    assert bool(edit_of(range(7, 8), source("send.py", PYTHON), source("send.py", final))) is changed
+    assert bool(fate_of_lines(range(7, 8), source("send.py", PYTHON), source("send.py", final)).edit) is changed
 
 
 def test_a_change_that_the_base_branch_brought_is_not_the_authors():
     reviewed, final, other = (source("send.py", text) for text in (PYTHON, PATIENT, QUIET))
-    assert edit_of(range(7, 8), reviewed, final, BaseVersions(reviewed, final)) is None
-    assert edit_of(range(7, 8), reviewed, final, BaseVersions(reviewed, other)).after == f"    reply = {TIMEOUT}"
+    assert fate_of_lines(range(7, 8), reviewed, final, BaseVersions(reviewed, final)).edit is None
+    assert (
+        fate_of_lines(range(7, 8), reviewed, final, BaseVersions(reviewed, other)).edit.after
+        == f"    reply = {TIMEOUT}"
+    )

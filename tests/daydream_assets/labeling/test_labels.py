@@ -38,6 +38,26 @@ def test_the_default_corpus_needs_the_pull_request_to_agree_with_the_person(team
     assert {record["outcome_label"] for record in team.build("--include-all-labels").values()} == {"accepted"}
 
 
+@pytest.mark.parametrize(
+    ("outcome", "reply", "examples"),
+    [("accepted", "Agreed", "1 positive, 0 negative"), ("rejected", "False positive", "0 positive, 1 negative")],
+)
+def test_a_label_that_adds_no_example_says_how_to_get_one_and_that_works(team, world, outcome, reply, examples):
+    review = world.review().open_pull().post(0).merge()
+    team.harvest()
+    command = ("corpus", "label", review.session_id, "--outcome", outcome)
+    said = team.run(*command).err
+    for words in ("out of the default corpus", "0 positive, 0 negative, 1 unused", f'reply "{reply}"', "--refresh"):
+        assert words in said
+    assert review.threads[0].opening.url in said
+    assert ("--include-all-labels" in said) is (outcome == "accepted")
+    review.reply(0, reply)
+    team.harvest("--refresh", "--session", review.session_id[:8])
+    said = team.run(*command).err
+    assert (f"{examples}, 0 unused" in said, "adds none" in said) == (True, False)
+    assert ("it is in the default corpus" in said) is (outcome == "accepted")
+
+
 def test_a_run_with_no_index_row_can_be_labelled(team, world):
     team.github.publish()
     review = world.review()

@@ -215,6 +215,12 @@ def test_a_killed_mine_goes_on(miner, team, world, github):
     assert len(github.pulls_read) == 3
 
 
+def test_an_exports_summary_counts_sessions(team, miner, world):
+    by_bot(world.pull_request()).reply(0, YES).merge()
+    miner.mine()
+    assert team.run("corpus", "export").out.startswith("sessions in the archive: 1\nsessions that gave rows: 1\n")
+
+
 def test_a_mined_session_can_be_explained_and_labelled(miner, team, world):
     by_bot(world.pull_request()).reply(0, YES).merge()
     miner.mine()

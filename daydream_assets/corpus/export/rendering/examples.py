@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from daydream_assets.annotation.values import Annotation, FindingOutcome
 from daydream_assets.archive import Run, RunFolder
@@ -12,16 +12,11 @@ from daydream_assets.archive.folder import DIFF
 from daydream_assets.corpus.export.rows import Remark
 from daydream_assets.corpus.matching import same_problem
 from daydream_assets.corpus.selection.stage import Selection
+from daydream_assets.labeling.examples import Kind, kind_of
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.privacy import Scrubber
 from daydream_assets.reviewers import without_rating
 
-Kind = Literal["positive", "negative"]
-VETOED: dict[str | None, tuple[Kind, ...]] = {
-    "rejected": ("positive",),
-    "accepted": ("negative",),
-    "unknown": ("positive", "negative"),
-}
 _FIRST_SENTENCE = re.compile(
     r"(?![`~]{3}|[>|]|[-*] )((?:`[^`\n]*+`|[^`\n]){1,300}?"
     r"(?:(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.?!](?=\s)|$))(.*)",
@@ -62,10 +57,7 @@ class Session:
         ]
 
     def _kind(self, finding: FindingOutcome) -> Kind | None:
-        """A pull request is closed for many reasons, and few of them say that a finding was wrong."""
-        disputed = finding.outcome == "rejected" and finding.evidence != "closed_unmerged"
-        kind: Kind | None = "positive" if finding.outcome == "accepted" else "negative" if disputed else None
-        return None if kind in VETOED.get(self.persons_label, ()) else kind
+        return kind_of(finding, self.persons_label)
 
     def _body(self, finding: FindingOutcome) -> str:
         if isinstance(finding.body, str):

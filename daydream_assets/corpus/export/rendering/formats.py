@@ -14,11 +14,12 @@ from daydream_assets.corpus.export import rows
 from daydream_assets.corpus.export.answers import write_answer
 from daydream_assets.corpus.export.rendering import chat
 from daydream_assets.corpus.export.rendering.diffs import reviewed_hunks
-from daydream_assets.corpus.export.rendering.examples import Example, Kind, Session, for_training
+from daydream_assets.corpus.export.rendering.examples import Example, Session, for_training
 from daydream_assets.corpus.export.rendering.prompts import Part, TokenBudget, hunk_at, parts
 from daydream_assets.corpus.export.rows import Message, Row
 from daydream_assets.corpus.selection.snapshot import reviewer_of
 from daydream_assets.errors import DamagedRun
+from daydream_assets.labeling.examples import Kind
 from daydream_assets.privacy import Scrubber
 
 
