@@ -1,6 +1,5 @@
 """The build stage."""
 
-from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,17 +7,16 @@ from pathlib import Path
 from daydream_assets.archive import Archive
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.lineage import Counts, Lineage
+from daydream_assets.corpus.lines import CorpusLines
 from daydream_assets.corpus.options import BuildOptions
 from daydream_assets.corpus.output import Output
-from daydream_assets.corpus.records.cache import RecordCache, open_record_cache
-from daydream_assets.corpus.records.encoding import RecordSource, encode_records
+from daydream_assets.corpus.records.cache import open_record_cache
 from daydream_assets.corpus.replay import Replay
 from daydream_assets.corpus.selection.rules import over_stack_cap
-from daydream_assets.corpus.selection.snapshot import RUNS_A_READ, Snapshot
+from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.corpus.selection.surprises import surprises
-from daydreamd.common.batches import batched
-from daydreamd.common.progress import Progress, tracked, unreported
+from daydreamd.common.progress import Progress, unreported
 
 PREVIEW = 10
 
@@ -30,27 +28,6 @@ class Built:
     damaged: dict[str, str]
     preview: dict[str, str | None]  # the first sessions, with their labels
     lineage: Lineage | None  # none for an empty or dry build
-
-
-class _Records:
-    def __init__(self, selection: Selection, record_cache: RecordCache, progress: Progress) -> None:
-        self._selection, self._record_cache, self._progress = selection, record_cache, progress
-        self.written = self.redactions = 0
-
-    def __iter__(self) -> Iterator[bytes]:
-        snapshot, stacks = self._selection.snapshot, self._selection.stacks
-        for batch in batched(snapshot.in_full(tracked(stacks, "Writing records", self._progress)), RUNS_A_READ):
-            bodies = self._record_cache.bodies([run.session_id for run, _ in batch])
-            sources = [
-                RecordSource(
-                    run, standing, bodies[run.session_id], stacks[run.session_id], snapshot.logins(run, standing)
-                )
-                for run, standing in batch
-            ]
-            for line, redactions in encode_records(sources):
-                self.written += 1
-                self.redactions += redactions
-                yield line
 
 
 def write_schema_only(options: BuildOptions) -> Path:
@@ -74,7 +51,7 @@ def build(
         selection = Selection(snapshot, record_cache, progress)
         capped = over_stack_cap(selection.stacks, options.max_stack_share) if options.stratify_by else []
         selection.drop(capped, "stack_cap")
-        records = _Records(selection, record_cache, progress)
+        records = CorpusLines(selection, record_cache, progress)
         files = (
             [] if options.dry_run else output.write_corpus(replay.checked(records, selection) if replay else records)
         )

@@ -1,7 +1,7 @@
 """The costly part of a record, which labels do not change: made once, and cached already encoded."""
 
 import inspect
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -42,11 +42,19 @@ class Body(Struct, gc=False):
     redactions: int
 
 
+class CachedLine(Struct, array_like=True, gc=False):
+    inputs: str  # a digest of all that it was made from
+    json: bytes
+    redactions: int
+
+
 class RecordCache:
     def __init__(self, archive: Archive, db: Connection) -> None:
         self._archive = archive
         self._prepared: dict[str, Run] = {}
         self._outlines, self._bodies = CacheTable(db, "outlines", Outline), CacheTable(db, "bodies", Body)
+        self._current: dict[str, Outline] = {}
+        self.lines = CacheTable(db, "lines", CachedLine)
 
     def prepare(
         self, runs: Collection[Run], progress: Progress = unreported
@@ -67,7 +75,12 @@ class RecordCache:
                     else:
                         outlines[key] = cached[key]
                 self._keep(made, outlines)
+        self._current |= outlines
         return outlines, errors
+
+    def stamp(self, session_id: str) -> str:
+        """Of a run that was prepared. It changes whenever the body does."""
+        return self._current[session_id].stamp
 
     def _made_if_stale(self, session_id: str, cached: Outline | None) -> tuple[Outline, Body] | DamagedRun | None:
         run = self._prepared[session_id]
@@ -108,11 +121,16 @@ def _stamp(run: Run, folder: RunFolder) -> str:
     return short_hash(_code_version(), files, run.skill, run.base_sha, run.head_sha, run.branch, run.base_branch)
 
 
+def version_of_code(*makers: Callable[..., object]) -> str:
+    """Changes with the files that define them."""
+    return short_hash([Path(inspect.getfile(maker)).read_bytes() for maker in makers])
+
+
 @cache
 def _code_version() -> str:
-    makers = [Path(inspect.getfile(maker)) for maker in (RecordCache, RunFolder, StepOutline, Span, stack_of)]
     scanners = [file for package in (privacy, redaction) for file in sorted(Path(package.__path__[0]).glob("*.py"))]
-    return short_hash([file.read_bytes() for file in (*makers, *scanners)])
+    makers = version_of_code(RecordCache, RunFolder, StepOutline, Span, stack_of)
+    return short_hash(makers, [file.read_bytes() for file in scanners])
 
 
 def _make(run: Run, folder: RunFolder, stamp: str) -> tuple[Outline, Body]:

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from difflib import get_close_matches
 from functools import cached_property
+from zlib import crc32
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from daydream_assets.archive import Archive, MinedReview, Observation, Run
 from daydream_assets.corpus.options import Filters
@@ -43,6 +44,7 @@ class Snapshot:
         self._taken_at = now()
         self._observed_repositories: dict[Repository, str] = {}
         self._rubrics: dict[tuple[str, str], tuple[bool, str | None]] = {}  # clean, and the reviewed commit
+        self._checksums: dict[tuple[str, str], int] = {}  # of the columns that are left out
         self.runs, self.damaged, _ = archive.listing(sessions)
         observations = self._slimmed(archive.observations(self.runs))
         self.standings = standings(observations, self.pinned, any_labeler=filters.any_labeler)
@@ -82,6 +84,13 @@ class Snapshot:
         sessions, names = [(run, standing), *others], run.repository_names
         people = [name for each, its in sessions for name in (*its.reviewers, *self._accounts.get(each.session_id, ()))]
         return Logins(people, [*names, *map(self.known.current_name, names)], (run.branch, run.base_branch))
+
+    def inputs(self, session_id: str) -> object:
+        """A small value that changes whenever `in_full` or `logins` would give something else for this run."""
+        run, standing = self.runs[session_id], self.standings[session_id]
+        checksum = standing.automatic and self._checksums[session_id, standing.automatic.observed_at]
+        names = list(map(self.known.current_name, run.repository_names))
+        return astuple(run), standing, checksum, names, self._accounts.get(session_id)
 
     @cached_property
     def _accounts(self) -> dict[str, list[str]]:
@@ -130,5 +139,7 @@ class Snapshot:
                 for facts in seen.repositories:
                     newest[facts] = max(row.observed_at, newest.get(facts, ""))
                 self._rubrics[row.session_id, row.observed_at] = seen.clean, seen.reviewed_commit
+            left_out = f"{row.rubric_json}{row.reward_json}{row.reviewer_logins}"
+            self._checksums[row.session_id, row.observed_at] = crc32(left_out.encode())
             row.rubric_json = row.reward_json = row.reviewer_logins = None
             yield row

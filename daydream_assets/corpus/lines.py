@@ -1,0 +1,44 @@
+"""A corpus's lines. One is made again only when something that it was made from has changed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from daydream_assets.annotation.reward import without_outcome
+from daydream_assets.cache import short_hash
+from daydream_assets.corpus.records.cache import CachedLine, RecordCache, version_of_code
+from daydream_assets.corpus.records.encoding import RecordSource, encode_records
+from daydream_assets.corpus.selection.snapshot import RUNS_A_READ, Snapshot
+from daydream_assets.corpus.selection.stage import Selection
+from daydream_assets.labeling.standing import Standing
+from daydreamd.common.batches import batched
+from daydreamd.common.progress import Progress, tracked
+
+
+class CorpusLines:
+    def __init__(self, selection: Selection, record_cache: RecordCache, progress: Progress) -> None:
+        self._snapshot, self._stacks = selection.snapshot, selection.stacks
+        self._cache, self._progress = record_cache, progress
+        self._code = version_of_code(CorpusLines, encode_records, Snapshot, Standing, without_outcome)
+        self.written = self.redactions = 0
+
+    def __iter__(self) -> Iterator[bytes]:
+        for batch in batched(tracked(self._stacks, "Writing records", self._progress), RUNS_A_READ):
+            for line in self._lines(batch):
+                self.written += 1
+                self.redactions += line.redactions
+                yield line.json
+
+    def _lines(self, sessions: Sequence[str]) -> list[CachedLine]:
+        inputs = {key: short_hash(self._code, self._cache.stamp(key), self._snapshot.inputs(key)) for key in sessions}
+        lines = {key: line for key, line in self._cache.lines.some(sessions).items() if line.inputs == inputs[key]}
+        if stale := {key: inputs[key] for key in sessions if key not in lines}:
+            self._cache.lines.put(made := self._made(stale))
+            lines |= made
+        return [lines[key] for key in sessions]
+
+    def _made(self, inputs: Mapping[str, str]) -> dict[str, CachedLine]:
+        snapshot, bodies = self._snapshot, self._cache.bodies(inputs)
+        sources = [
+            RecordSource(run, standing, bodies[key], self._stacks[key], snapshot.logins(run, standing))
+            for key, (run, standing) in zip(inputs, snapshot.in_full(inputs), strict=True)
+        ]
+        return {key: CachedLine(inputs[key], *made) for key, made in zip(inputs, encode_records(sources), strict=True)}
