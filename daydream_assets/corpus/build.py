@@ -16,7 +16,7 @@ from daydream_assets.corpus.selection.rules import over_stack_cap
 from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.corpus.selection.surprises import surprises
-from daydreamd.common.progress import Progress, unreported
+from daydreamd.common.progress import Progress, tracked, unreported
 
 PREVIEW = 10
 
@@ -48,10 +48,15 @@ def build(
         snapshot = Snapshot(archive, options)
         if not replay:  # which replaces nothing that differs
             snapshot.refuse_unknown_repositories()
-        selection = Selection(snapshot, record_cache, progress)
-        capped = over_stack_cap(selection.stacks, options.max_stack_share) if options.stratify_by else []
-        selection.drop(capped, "stack_cap")
-        records = CorpusLines(selection, record_cache, progress)
+        selection, capped = Selection(snapshot), list[str]()
+        if options.stratify_by or options.dry_run:
+            selection.admit_all(record_cache, progress)
+            capped = over_stack_cap(selection.stacks, options.max_stack_share) if options.stratify_by else []
+            selection.drop(capped, "stack_cap")
+            sessions = tracked(selection.stacks, "Writing records", progress)
+        else:
+            sessions = selection.admit(record_cache, progress)  # later runs are read while the first are written
+        records = CorpusLines(selection, sessions, record_cache)
         files = (
             [] if options.dry_run else output.write_corpus(replay.checked(records, selection) if replay else records)
         )

@@ -1,6 +1,6 @@
 """A corpus's lines. One is made again only when something that it was made from has changed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from daydream_assets.annotation.reward import without_outcome
 from daydream_assets.cache import short_hash
@@ -10,18 +10,17 @@ from daydream_assets.corpus.selection.snapshot import RUNS_A_READ, Snapshot
 from daydream_assets.corpus.selection.stage import Selection
 from daydream_assets.labeling.standing import Standing
 from daydreamd.common.batches import batched
-from daydreamd.common.progress import Progress, tracked
 
 
 class CorpusLines:
-    def __init__(self, selection: Selection, record_cache: RecordCache, progress: Progress) -> None:
+    def __init__(self, selection: Selection, sessions: Iterable[str], record_cache: RecordCache) -> None:
         self._snapshot, self._stacks = selection.snapshot, selection.stacks
-        self._cache, self._progress = record_cache, progress
+        self._sessions, self._cache = sessions, record_cache
         self._code = version_of_code(CorpusLines, encode_records, Snapshot, Standing, without_outcome)
         self.written = self.redactions = 0
 
     def __iter__(self) -> Iterator[bytes]:
-        for batch in batched(tracked(self._stacks, "Writing records", self._progress), RUNS_A_READ):
+        for batch in batched(self._sessions, RUNS_A_READ):
             for line in self._lines(batch):
                 self.written += 1
                 self.redactions += line.redactions

@@ -2,7 +2,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -10,7 +10,7 @@ from typing import BinaryIO
 from daydreamd.common.batches import batched
 from daydreamd.common.errors import DaydreamError
 
-LINES_A_WRITE = 250
+LINES_A_WRITE, WRITES_AHEAD = 250, 4
 
 
 @contextmanager
@@ -51,11 +51,13 @@ def write_alongside(file: BinaryIO, lines: Iterable[bytes]) -> str:
         os.fsync(file.fileno())
 
     with ThreadPoolExecutor(1) as writer:
-        storing = writer.submit(store, b"")
+        storing: list[Future[None]] = []  # the thread starts after the first lines, whose maker may need to fork
         for batch in batched(lines, LINES_A_WRITE):
-            storing.result()
-            storing = writer.submit(store, b"".join(batch))
-        storing.result()
+            storing.append(writer.submit(store, b"".join(batch)))
+            if len(storing) > WRITES_AHEAD:
+                storing.pop(0).result()
+        for each in storing:
+            each.result()
     return content.hexdigest()
 
 

@@ -38,7 +38,7 @@ def export(archive: Archive, options: ExportOptions, progress: Progress = unrepo
     lineages.refuse_others()
     snapshot.refuse_unknown_repositories()
     snapshot.refuse_unknown_reviewers()
-    selection = Selection(snapshot, None, progress)
+    selection = Selection(snapshot).admit_all(None, progress)
     with folder_lock(folder):
         with Writer(folder, options) as writer:
             _Export(selection, options, budget, writer).write_all(progress)

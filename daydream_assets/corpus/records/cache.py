@@ -1,7 +1,7 @@
 """The costly part of a record, which labels do not change: made once, and cached already encoded."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -21,7 +21,6 @@ from daydream_assets.corpus.records.stacks import stack_of
 from daydream_assets.errors import DamagedRun
 from daydreamd.common import redaction
 from daydreamd.common.batches import batched
-from daydreamd.common.progress import Progress, tracked, unreported
 
 RUNS_AT_ONCE = 250
 
@@ -56,34 +55,28 @@ class RecordCache:
         self._current: dict[str, Outline] = {}
         self.lines = CacheTable(db, "lines", CachedLine)
 
-    def prepare(
-        self, runs: Collection[Run], progress: Progress = unreported
-    ) -> tuple[dict[str, Outline], dict[str, str]]:
+    def prepare(self, runs: Collection[Run]) -> tuple[dict[str, Outline], dict[str, str]]:
         """Make those that are missing or stale. Returns the outlines, and why the other runs have none."""
+        found = dict(self.preparing(runs))
+        errors = {key: str(each) for key, each in found.items() if isinstance(each, DamagedRun)}
+        return {key: each for key, each in found.items() if isinstance(each, Outline)}, errors
+
+    def preparing(self, runs: Collection[Run]) -> Generator[tuple[str, Outline | DamagedRun], None, None]:
+        """The same, giving each run as soon as it is ready."""
         self._prepared |= {run.session_id: run for run in runs}
-        cached, outlines, errors = self._outlines.all(), {}, {}
+        self._current = self._outlines.all()
         keys = [run.session_id for run in runs]
-        checked = on_every_core(lambda key: self._made_if_stale(key, cached.get(key)), keys, RUNS_AT_ONCE)
-        with closing(checked):
-            for batch in batched(zip(tracked(keys, "Reading runs", progress), checked, strict=True), RUNS_AT_ONCE):
-                made: dict[str, Body] = {}
-                for key, result in batch:
-                    if isinstance(result, DamagedRun):
-                        errors[key] = str(result)
-                    elif result:
-                        outlines[key], made[key] = result
-                    else:
-                        outlines[key] = cached[key]
-                self._keep(made, outlines)
-        self._current |= outlines
-        return outlines, errors
+        with closing(on_every_core(self._made_if_stale, keys, RUNS_AT_ONCE)) as results:
+            for batch in batched(zip(keys, results, strict=True), RUNS_AT_ONCE):
+                self._keep({key: result for key, result in batch if isinstance(result, tuple)})
+                yield from ((key, each if isinstance(each, DamagedRun) else self._current[key]) for key, each in batch)
 
     def stamp(self, session_id: str) -> str:
         """Of a run that was prepared. It changes whenever the body does."""
         return self._current[session_id].stamp
 
-    def _made_if_stale(self, session_id: str, cached: Outline | None) -> tuple[Outline, Body] | DamagedRun | None:
-        run = self._prepared[session_id]
+    def _made_if_stale(self, session_id: str) -> tuple[Outline, Body] | DamagedRun | None:
+        run, cached = self._prepared[session_id], self._current.get(session_id)
         try:
             folder = self._archive.folder(run)
             stamp = _stamp(run, folder)
@@ -100,14 +93,15 @@ class RecordCache:
         run = self._prepared[session_id]
         folder = self._archive.folder(run)
         outline, body = _make(run, folder, _stamp(run, folder))
-        self._keep({session_id: body}, {session_id: outline})
+        self._keep({session_id: (outline, body)})
         return body
 
-    def _keep(self, made: dict[str, Body], outlines: dict[str, Outline]) -> None:
-        if made:  # in this order, an outline never vouches for another body than its own
-            self._outlines.discard(made)
-            self._bodies.put(made)
-            self._outlines.put({key: outlines[key] for key in made})
+    def _keep(self, made: Mapping[str, tuple[Outline, Body]]) -> None:
+        if outlines := {key: outline for key, (outline, _) in made.items()}:
+            self._outlines.discard(made)  # in this order, an outline never vouches for another body than its own
+            self._bodies.put({key: body for key, (_, body) in made.items()})
+            self._outlines.put(outlines)
+            self._current |= outlines
 
 
 @contextmanager

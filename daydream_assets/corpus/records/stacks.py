@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from posixpath import splitext
 
@@ -34,11 +34,9 @@ def stack_of(skill: str | None, findings: Mapping[str, int], changed_files: Sequ
     return max(sorted(candidates), key=lambda name: (findings.get(name, 0), files[name]), default=None)
 
 
-def read_stacks(archive: Archive, runs: Iterable[Run]) -> tuple[dict[str, str | None], dict[str, str]]:
-    """The stack of each run, and why the others cannot be read."""
-    found = dict(on_every_core(partial(_read_stack, archive), runs, RUNS_AT_ONCE))
-    errors = {key: str(each) for key, each in found.items() if isinstance(each, DamagedRun)}
-    return {key: each for key, each in found.items() if not isinstance(each, DamagedRun)}, errors
+def read_stacks(archive: Archive, runs: Iterable[Run]) -> Iterator[tuple[str, str | DamagedRun | None]]:
+    """The stack of each run, or why it cannot be read."""
+    return on_every_core(partial(_read_stack, archive), runs, RUNS_AT_ONCE)
 
 
 def _read_stack(archive: Archive, run: Run) -> tuple[str, str | DamagedRun | None]:

@@ -44,8 +44,9 @@ def report(archive: Archive, options: ReportOptions, progress: Progress = unrepo
     sessions = Snapshot(archive, options, archive.session_ids()) if archive.mined_ids() else runs
     sessions.refuse_unknown_repositories()
     with open_record_cache(archive) as record_cache:
-        counts = Selection(runs, record_cache, progress).counts(0, 0)
-        every_outcome = Selection(sessions, record_cache if sessions is runs else None, progress, ignoring=LABEL_RULES)
+        counts = Selection(runs).admit_all(record_cache, progress).counts(0, 0)
+        every_outcome = Selection(sessions, ignoring=LABEL_RULES)
+        every_outcome.admit_all(record_cache if sessions is runs else None, progress)
     card, values = reviewers.scorecard_of(sessions, progress), _outcome_figures(every_outcome, progress)
     page = _template().render(
         counts=counts, rules=RULES, card=reviewers.laid_out(card, sessions), **_origin(sessions), **values

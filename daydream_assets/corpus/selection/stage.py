@@ -1,13 +1,15 @@
 """The runs that go into a build, an export or a report, with the account of those that do not."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections import Counter, deque
+from collections.abc import Collection, Iterator, Mapping
+from typing import Self
 
 from daydream_assets.corpus.lineage import Counts, FileHash, Lineage, one_or_many, set_hash
-from daydream_assets.corpus.records.cache import RecordCache
+from daydream_assets.corpus.records.cache import Outline, RecordCache
 from daydream_assets.corpus.records.stacks import read_stacks
 from daydream_assets.corpus.selection.rules import RULES, dropping_rules
 from daydream_assets.corpus.selection.snapshot import Snapshot
+from daydream_assets.errors import DamagedRun
 from daydream_assets.times import now
 from daydreamd.common.progress import Progress, tracked
 
@@ -15,21 +17,33 @@ NOT_RECORDED = {"out", "dry_run", "emit_schema_only", "from_lineage"}
 
 
 class Selection:
-    def __init__(
-        self, snapshot: Snapshot, record_cache: RecordCache | None, progress: Progress, ignoring: Collection[str] = ()
-    ) -> None:
-        """With `bodies`, a run must give a whole training record. Without, it needs no trajectory."""
+    """The rules apply at once. A run that passes them is kept when `admit` has read its files."""
+
+    def __init__(self, snapshot: Snapshot, ignoring: Collection[str] = ()) -> None:
         self.snapshot = snapshot
         rules = dropping_rules(snapshot, snapshot.runs.values(), ignoring)
-        kept = [snapshot.runs[key] for key in rules if not rules[key]]
-        if record_cache:
-            outlines, damaged = record_cache.prepare(kept, progress)
-            self.stacks = {key: outline.stack for key, outline in outlines.items()}  # of the kept runs, in their order
-        else:
-            self.stacks, damaged = read_stacks(snapshot.archive, tracked(kept, "Reading runs", progress))
-        self.damaged = snapshot.damaged | damaged
-        self._after_filters = len(self.stacks)
+        self._passed = [snapshot.runs[key] for key in rules if not rules[key]]
+        self.stacks: dict[str, str | None] = {}  # of the kept runs, in their order
+        self.damaged = dict(snapshot.damaged)
+        self._after_filters = 0
         self._dropped = Counter(rules.values()) + Counter(damaged=len(self.damaged))
+
+    def admit(self, record_cache: RecordCache | None, progress: Progress) -> Iterator[str]:
+        """With a record cache, a run must give a whole training record. Without, it needs no trajectory."""
+        runs = self._passed
+        found = record_cache.preparing(runs) if record_cache else read_stacks(self.snapshot.archive, runs)
+        for _, (key, each) in zip(tracked(runs, "Reading runs", progress), found, strict=True):
+            if isinstance(each, DamagedRun):
+                self.damaged[key] = str(each)
+                self._dropped["damaged"] += 1
+            else:
+                self.stacks[key] = each.stack if isinstance(each, Outline) else each
+                self._after_filters += 1
+                yield key
+
+    def admit_all(self, record_cache: RecordCache | None, progress: Progress) -> Self:
+        deque(self.admit(record_cache, progress), maxlen=0)
+        return self
 
     def drop(self, sessions: Collection[str], rule: str) -> None:
         self._dropped[rule] += len(sessions)
