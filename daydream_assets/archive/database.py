@@ -109,6 +109,7 @@ def create(path: Path, tables: str) -> None:
     draft = path.with_name(f".{path.name}.partial")
     draft.unlink(missing_ok=True)
     with _connected(draft, "mode=rwc") as db:
+        db.execute("PRAGMA page_size = 16384")  # the usual page would hold one observation, and stay half empty
         db.executescript(f"BEGIN; {tables} COMMIT; PRAGMA journal_mode = WAL")
     draft.replace(path)
 

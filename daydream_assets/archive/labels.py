@@ -1,7 +1,8 @@
 """Our own file in the archive: every observation, and the pull requests and base commits that were found for runs."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from datetime import timedelta
 from importlib.resources import files
 from operator import attrgetter
@@ -79,7 +80,7 @@ class Labels:
         times: dict[str, str] = {}
         for batch in batched(observations, ROWS_A_TRANSACTION):
             with writing(self.path) as ours:
-                stamps = {row.session_id: _append(ours, row) for row in batch}
+                stamps = _append(ours, batch)
             self._index.copy_observations(stamps, self.path)
             times |= stamps
         return times
@@ -119,9 +120,14 @@ def _observations_at(db: Database, keys: Set[tuple[str, str]]) -> Iterator[Obser
     return (row for row in rows if (row.session_id, row.observed_at) in keys)
 
 
-def _append(ours: Database, row: Observation) -> str:
-    # The time is part of the key and gives the order, so it must grow even if the clock does not.
-    earlier = (parse_time(time) + timedelta(microseconds=1) for _, time in ours.observation_keys([row.session_id]))
-    stamp = max([now(), *earlier]).isoformat()
-    ours.add_observation(replace(row, observed_at=stamp, valid_at=row.valid_at or stamp))
-    return stamp
+def _append(ours: Database, rows: Sequence[Observation]) -> dict[str, str]:
+    """The time is part of the key and gives the order, so it must grow even if the clock does not."""
+    earlier, stamps = defaultdict[str, list[str]](list), {}
+    for key, time in ours.observation_keys([row.session_id for row in rows]):
+        earlier[key].append(time)
+    for row in rows:
+        just_after = (parse_time(time) + timedelta(microseconds=1) for time in earlier[row.session_id])
+        stamp = stamps[row.session_id] = max([now(), *just_after]).isoformat()
+        earlier[row.session_id].append(stamp)
+        ours.add_observation(replace(row, observed_at=stamp, valid_at=row.valid_at or stamp))
+    return stamps

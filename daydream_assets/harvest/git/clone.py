@@ -1,6 +1,7 @@
 """A bare clone with commits and trees, whose files are fetched only when they are needed."""
 
 import shutil
+import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -21,6 +22,8 @@ from daydream_assets.harvest.git.packs import declare_partial, keep_pack, merge_
 from daydream_assets.harvest.git.transport import git_client
 
 DELTA_CACHE_BYTES = 2 << 20  # for each pack of each open clone; dulwich's default is 96 MB
+# Clones download at the same time, and compute in turn. Otherwise their threads would swap at every object read.
+_turn = threading.Semaphore()
 Refs = Mapping[Ref, ObjectID | None]
 
 
@@ -94,7 +97,7 @@ class Clone(History):
     ) -> Refs:
         draft = Path(self.repo.object_store.pack_dir, "download.tmp")
         try:
-            with draft.open("wb") as pack, self._network_faults():
+            with draft.open("wb") as pack, self._network_faults(), _out_of_turn():
                 result = self._client.fetch_pack(
                     self._url,
                     lambda refs, depth=None: wants(refs),
@@ -125,6 +128,15 @@ class Clone(History):
             raise (_Refused if refused else CouldNotLook)(f"{self._url} cannot be fetched: {error}") from None
 
 
+@contextmanager
+def _out_of_turn() -> Iterator[None]:
+    _turn.release()
+    try:
+        yield
+    finally:
+        _turn.acquire()
+
+
 def clone_folder(root: Path, url: str) -> Path:
     """Named by hash, so that no URL can lead out of `root`, or into the clones of Daydream's own harvest."""
     return root / "_blobless" / f"{short_hash(url)}.git"
@@ -133,7 +145,7 @@ def clone_folder(root: Path, url: str) -> Path:
 @contextmanager
 def open_clone(folder: Path, url: str, token: str | None, *, afresh: bool) -> Iterator[Clone]:
     folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with FileLock(folder.with_suffix(".lock")):
+    with FileLock(folder.with_suffix(".lock")), _turn:
         if afresh and folder.exists():
             shutil.rmtree(folder)
         merge_small_packs(folder)

@@ -62,8 +62,10 @@ class Lookups:
 
     def ask(self, lookups: Mapping[K, Lookup]) -> dict[K, Answer]:
         answers, unasked = dict[Lookup, Answer](), []
-        for lookup in dict.fromkeys(lookups.values()):
-            saved = self._saved.get(short_hash(self._server, lookup))
+        keys = {lookup: short_hash(self._server, lookup) for lookup in lookups.values()}
+        kept = self._saved.some(keys.values())
+        for lookup, key in keys.items():
+            saved = kept.get(key)
             if saved and timedelta() <= now() - saved.asked_at < ANSWERS_LAST:
                 answers[lookup] = saved.node
             else:

@@ -286,6 +286,28 @@ def test_the_outcomes_of_daydreams_own_harvest_are_ignored(team, world):
     assert team.harvest()["skipped"] == 1
 
 
+CHANGES = {
+    "a person's label": lambda team, review: team.label(review, "rejected"),
+    "the review": lambda team, review: (team.folder(review) / "review-output.md").write_text("Another review"),
+    "the index": lambda team, review: team.sql("UPDATE runs SET grounding_rate = 0.25"),
+    "a rubric, by hand": lambda team, review: team.sql_on_both("UPDATE label_observations SET rubric_json = '{}'"),
+    "an account": lambda team, review: (team.archive / "daydream-assets-accounts.json").write_text(
+        json.dumps({review.session_id: ["late-comer"]})
+    ),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_cached_build_follows_whatever_changed(team, world, change):
+    review = answered(world.review(), True).merge()
+    team.harvest()
+    (team.folder(review) / "review-output.md").write_text("Thanks, @late-comer")
+    before = team.build("--include-all-labels")
+    CHANGES[change](team, review)
+    cached = team.build("--include-all-labels")
+    assert cached == team.build("--include-all-labels", "--cache-dir", "empty") != before
+
+
 def test_secrets_are_redacted_and_counted(team, world):
     key = "ghp_" + "a1B2" * 9
     scene = replace(scenes()[0], findings=[replace(scenes()[0].findings[0], title=f"The key {key} is committed")])

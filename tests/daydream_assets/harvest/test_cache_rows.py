@@ -18,7 +18,8 @@ def test_only_the_damaged_row_is_made_again(team, world, github, value):
     team.harvest()
     records = team.build()
     spoil(team, "evidence", "evidence", first.session_id, value)
-    spoil(team, "records", "bodies", first.session_id, value)
+    for table in ("bodies", "lines"):
+        spoil(team, "records", table, first.session_id, value)
     github.pulls_read.clear()
     assert team.build() == records != {}
     assert (team.harvest()["errors"], github.pulls_read) == (0, [("acme/shop", 1)])
