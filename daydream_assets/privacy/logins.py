@@ -87,7 +87,9 @@ def without_logins(text: str, logins: Iterable[str]) -> str:
 
 @lru_cache(maxsize=1024)
 def _as_a_part(login: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt])){re.escape(login)}(?![A-Za-z0-9])", re.IGNORECASE)
+    """It looks behind only after the login, or it would do so at every character."""
+    word = re.escape(login)
+    return re.compile(rf"{word}(?:(?<![A-Za-z0-9]{word})|(?<=\\[nt]{word}))(?![A-Za-z0-9])", re.IGNORECASE)
 
 
 def _is_annotation(word: str, before: str, after: str) -> bool:

@@ -4,7 +4,7 @@ import heapq
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import floor
 from typing import NamedTuple
 from zlib import crc32
@@ -31,8 +31,8 @@ class Fingerprint(NamedTuple):
 class Repeats:
     """Commits are shown to it split by split, train first. It keeps a sample of each held-out diff, and no more."""
 
-    def __init__(self, held_out: Iterable[tuple[Commit, str]]) -> None:
-        self._samples = {commit: array("I", heapq.nsmallest(SAMPLE, _lines(diff))) for commit, diff in held_out}
+    def __init__(self, held_out: Iterable[tuple[Commit, Sequence[int]]]) -> None:
+        self._samples = dict(held_out)
         self._first_seen_in: dict[str, Change] = {}
         self._leaked: set[Commit] = set()
         self._by_line = defaultdict[int, list[Commit]](list)
@@ -53,6 +53,10 @@ class Repeats:
             sample = self._samples[other]
             if other.split in later and len(lines.intersection(sample)) >= NEARLY * len(sample):
                 self._leaked.add(other)
+
+
+def sample_of(diff: str) -> Sequence[int]:
+    return array("I", heapq.nsmallest(SAMPLE, _lines(diff)))
 
 
 def fingerprint(diff: str) -> Fingerprint | None:

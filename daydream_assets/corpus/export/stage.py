@@ -1,7 +1,7 @@
 """The export stage. It streams: only a few commits' text is in memory at a time."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from daydream_assets.corpus.export.rendering.commits import Line, Prompts, Rende
 from daydream_assets.corpus.export.rendering.examples import diff_of
 from daydream_assets.corpus.export.rendering.prompts import TokenBudget
 from daydream_assets.corpus.export.rendering.tokens import token_counter
-from daydream_assets.corpus.export.repeats import Fingerprint, Repeats
+from daydream_assets.corpus.export.repeats import Fingerprint, Repeats, sample_of
 from daydream_assets.corpus.export.splits import Commit, Splitter
 from daydream_assets.corpus.export.writer import POSSIBLE_FILES, Writer
 from daydream_assets.corpus.lineage import FileHash
@@ -62,7 +62,8 @@ class _Export:
         self._selection, self._snapshot, self._options, self._writer = selection, selection.snapshot, options, writer
         self._renderer = Renderer(selection, options, budget)
         self._commits = Splitter(self._snapshot, selection.stacks, options).commits()
-        self._repeats = Repeats(self._diffs(each for each in self._commits if each.split != SPLITS[0]))
+        held_out = [each for each in self._commits if each.split != SPLITS[0]]
+        self._repeats = Repeats(zip(held_out, on_every_core(self._sample, held_out, COMMITS_AT_ONCE), strict=True))
         self._answered, self._clean = Counter[str](), Counter[str]()  # prompts, by split
         self._ids: set[str] = set()
 
@@ -110,11 +111,11 @@ class _Export:
         (self._clean if commit.clean else self._answered)[commit.split] += answered
         self._writer.tally.update(clean=commit.clean * answered, not_in_a_prompt=prompts.unshown)
 
-    def _diffs(self, commits: Iterable[Commit]) -> Iterator[tuple[Commit, str]]:
-        for commit in commits:
-            with suppress(DamagedRun):  # it is reported when its turn comes
-                runs = (self._snapshot.runs[key] for key in commit.sessions)
-                yield commit, next(filter(None, (diff_of(self._snapshot.archive.folder(run)) for run in runs)), "")
+    def _sample(self, commit: Commit) -> Sequence[int]:
+        with suppress(DamagedRun):  # it is reported when its turn comes
+            folders = (self._snapshot.archive.folder(self._snapshot.runs[key]) for key in commit.sessions)
+            return sample_of(next(filter(None, map(diff_of, folders)), ""))
+        return ()
 
 
 def _refuse_others_files(folder: Path) -> None:
