@@ -6,7 +6,7 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", dg.BetaWarning)  # of backfill policies, on every command
     from daydream_assets.defs import dreams
     from daydream_assets.defs.deployment import sites
-    from daydream_assets.defs.reviews import automation, sensor
+    from daydream_assets.defs.reviews import jobs, schedules, sensor
     from daydream_assets.defs.reviews.assets import checks, corpus, evaluation, exports, mining, sessions
     from daydream_assets.defs.reviews.resources import ArchiveResource, ClonesResource, GitHubResource, JudgeResource
 
@@ -16,7 +16,7 @@ def _review_corpus() -> dg.Definitions:
         assets=[
             mining.mined,
             sessions.sync,
-            *automation.STAGES,
+            *jobs.STAGES,
             corpus.corpus,
             corpus.lineage,
             exports.export,
@@ -24,9 +24,9 @@ def _review_corpus() -> dg.Definitions:
             exports.report,
         ],
         asset_checks=dg.load_asset_checks_from_modules([checks]),
-        jobs=[automation.refresh, automation.sessions],
+        jobs=[jobs.refresh, jobs.sessions],
         sensors=[sensor.new_runs_and_labels],
-        schedules=[automation.refresh_every_six_hours],
+        schedules=[schedules.refresh_every_six_hours],
         resources={
             "archive": ArchiveResource(),
             "github": GitHubResource(),

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from daydream_assets.annotation.judgements import Case, ChangeCase
+from daydream_assets.annotation.judgements import ThreadWithEdit, ThreadWithReplies
 from daydream_assets.annotation.replies import Side
 from daydream_assets.annotation.values import Judgement
 from daydream_assets.errors import DaydreamError
@@ -41,7 +41,7 @@ class Judge:
         yield f"The judge read {self.judged} threads for ${spent:.2f}. Their text went to {destination}."
         yield from (f"{threads} threads were not judged: {cause}" for cause, threads in Counter(self.failures).items())
 
-    def rule(self, cases: Mapping[str, Case | ChangeCase], progress: Progress) -> list[Judgement]:
+    def rule(self, cases: Mapping[str, ThreadWithReplies | ThreadWithEdit], progress: Progress) -> list[Judgement]:
         read = concurrently(
             "Judging threads", lambda case: self._judge(*case), [*cases.items()], CALLS_AT_ONCE, progress
         )
@@ -49,8 +49,8 @@ class Judge:
         self.judged += len(judgements)
         return judgements
 
-    def _judge(self, thread_hash: str, case: Case | ChangeCase) -> Judgement | None:
-        if isinstance(case, Case):
+    def _judge(self, thread_hash: str, case: ThreadWithReplies | ThreadWithEdit) -> Judgement | None:
+        if isinstance(case, ThreadWithReplies):
             name, prompt, answers = REPLIES_PROMPT, _replies_prompt(case), len(case.replies)
         else:
             name, prompt, answers = CHANGE_PROMPT, _change_prompt(case), 1
@@ -65,7 +65,7 @@ class Judge:
         return Judgement(thread_hash, sides, self.backend, answer.model_id, digest(prompts.source(name)))
 
 
-def _replies_prompt(case: Case) -> str:
+def _replies_prompt(case: ThreadWithReplies) -> str:
     people = list(dict.fromkeys(reply.author for reply in case.replies))
     logins = re.compile("|".join(rf"\b{re.escape(login)}\b" for login in people if login) or "(?!)", re.IGNORECASE)
 
@@ -82,7 +82,7 @@ def _replies_prompt(case: Case) -> str:
     return prompts.fill(REPLIES_PROMPT, finding=_finding(case.thread), replies=replies)
 
 
-def _change_prompt(case: ChangeCase) -> str:
+def _change_prompt(case: ThreadWithEdit) -> str:
     before, after = (redact_code(text).text for text in (case.edit.before, case.edit.after))
     return prompts.fill(CHANGE_PROMPT, finding=_finding(case.thread), before=before, after=after)
 

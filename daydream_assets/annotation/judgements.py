@@ -10,7 +10,7 @@ from daydream_assets.annotation.values import Annotation, Judgement
 from daydream_assets.harvest.evidence import Comment, LineEdit, Thread
 
 
-class Case(NamedTuple):
+class ThreadWithReplies(NamedTuple):
     thread: Thread
     replies: Sequence[Comment]  # people's
 
@@ -20,7 +20,7 @@ class Case(NamedTuple):
         return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
 
 
-class ChangeCase(NamedTuple):
+class ThreadWithEdit(NamedTuple):
     thread: Thread
     edit: LineEdit
 
@@ -33,13 +33,13 @@ class Judgements:
     def __init__(self, known: Iterable[Judgement], backend: str | None = None) -> None:
         self._backend = backend
         self._known: dict[str, Judgement] = {}
-        self.wanted: dict[str, Case | ChangeCase] = {}
+        self.wanted: dict[str, ThreadWithReplies | ThreadWithEdit] = {}
         self.add(known)
 
     def add(self, judgements: Iterable[Judgement]) -> None:
         self._known |= {each.thread_hash: each for each in judgements}
 
-    def of(self, case: Case | ChangeCase, *, needed: bool) -> Judgement | None:
+    def of(self, case: ThreadWithReplies | ThreadWithEdit, *, needed: bool) -> Judgement | None:
         known = self._known.get(key := case.hash())
         # A trial with the fake backend must not keep a real model from looking.
         canned = known and known.backend == "fake" and self._backend != "fake"

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from daydream_assets.archive import mined
-from daydream_assets.archive.database import Columns
 from daydream_assets.archive.endings import with_ending
 from daydream_assets.archive.folder import MANIFEST, RunFolder
-from daydream_assets.archive.index import Index
-from daydream_assets.archive.labels import Labels, with_links
 from daydream_assets.archive.rows import RUN_COLUMNS, SESSION_ID, MinedReview, Observation, Run
+from daydream_assets.archive.tables.database import Columns
+from daydream_assets.archive.tables.index import Index
+from daydream_assets.archive.tables.labels import Labels, with_links
 from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.options import ArchiveOptions
 from daydream_assets.slugs import checked_slug

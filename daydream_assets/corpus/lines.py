@@ -35,9 +35,9 @@ class CorpusLines:
         return [lines[key] for key in sessions]
 
     def _made(self, inputs: Mapping[str, str]) -> dict[str, CachedLine]:
-        snapshot, bodies = self._snapshot, self._cache.bodies(inputs)
+        snapshot, unlabelled = self._snapshot, self._cache.unlabelled(inputs)
         sources = [
-            RecordSource(run, standing, bodies[key], self._stacks[key], snapshot.logins(run, standing))
+            RecordSource(run, standing, unlabelled[key], self._stacks[key], snapshot.logins(run, standing))
             for key, (run, standing) in zip(inputs, snapshot.in_full(inputs), strict=True)
         ]
         return {key: CachedLine(inputs[key], *made) for key, made in zip(inputs, encode_records(sources), strict=True)}

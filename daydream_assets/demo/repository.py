@@ -9,7 +9,7 @@ from dulwich.refs import Ref
 from dulwich.repo import Repo
 
 from daydream_assets.harvest.evidence import Repository
-from daydream_assets.harvest.git.history import oid
+from daydream_assets.harvest.git.repository.history import oid
 from daydream_assets.harvest.github.recording import RecordedRepository
 
 MAIN = "refs/heads/main"

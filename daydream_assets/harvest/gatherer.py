@@ -39,8 +39,8 @@ MAX_PULL_NUMBER = 2**31 - 1  # a GraphQL Int; a larger one would fail the whole 
 
 
 @dataclass
-class Inquiry:
-    """One run on its way through the steps. A failure at any of them skips the rest."""
+class EvidenceDraft:
+    """One run's evidence, as the steps gather it. A failure at any of them skips the rest."""
 
     review: Review
     hunks: list[Hunk]
@@ -77,13 +77,13 @@ class Gatherer:
         self._known = Repositories([])
         self.tokenless = 0  # runs that were read from their checkout alone, for want of a token
 
-    def gather(self, inquiries: Sequence[Inquiry], read: Mapping[PullKey, PullRequest] | None = None) -> None:
+    def gather(self, drafts: Sequence[EvidenceDraft], read: Mapping[PullKey, PullRequest] | None = None) -> None:
         """`read` has pull requests that need not be asked for again."""
         steps = (self._name_repositories, self._look_up_repositories, self._find_by_commit, self._find_by_branch)
         for step in (*steps, lambda group: self._read_pulls(group, read or {})):
-            step([each for each in inquiries if not each.failure])
-        self._read_checkouts([each for each in inquiries if not each.run.pull and not each.evidence.pull])
-        self._read_remotes([each for each in inquiries if not each.failure and _needs_commits(each)])
+            step([each for each in drafts if not each.failure])
+        self._read_checkouts([each for each in drafts if not each.run.pull and not each.evidence.pull])
+        self._read_remotes([each for each in drafts if not each.failure and _needs_commits(each)])
 
     def pulls(self, keys: Collection[PullKey], every_thread: Collection[PullKey]) -> dict[PullKey, Found[PullRequest]]:
         found = self._github.pulls(keys, every_thread).items()
@@ -101,68 +101,68 @@ class Gatherer:
     def found(self) -> list[Repository]:
         return [each for each in self.repositories.values() if isinstance(each, Repository)]
 
-    def _name_repositories(self, inquiries: Sequence[Inquiry]) -> None:
-        for inquiry in inquiries:
-            run, remote = inquiry.run, parse_remote(inquiry.run.remote_url or "")
+    def _name_repositories(self, drafts: Sequence[EvidenceDraft]) -> None:
+        for draft in drafts:
+            run, remote = draft.run, parse_remote(draft.run.remote_url or "")
             if run.pull or not remote or self._remotes.on_github(remote):
-                inquiry.slugs = [name for name in run.repository_names if is_slug(name)]
-                inquiry.failure = _naming_fault(run)
+                draft.slugs = [name for name in run.repository_names if is_slug(name)]
+                draft.failure = _naming_fault(run)
 
-    def _look_up_repositories(self, inquiries: Sequence[Inquiry]) -> None:
-        self.look_up({slug for each in inquiries for slug in each.slugs})
-        for inquiry in inquiries:
-            family = self._family(inquiry)
-            inquiry.evidence.hidden = inquiry.slugs[0] if inquiry.slugs and not family and not inquiry.failure else None
+    def _look_up_repositories(self, drafts: Sequence[EvidenceDraft]) -> None:
+        self.look_up({slug for each in drafts for slug in each.slugs})
+        for draft in drafts:
+            family = self._family(draft)
+            draft.evidence.hidden = draft.slugs[0] if draft.slugs and not family and not draft.failure else None
 
-    def _family(self, inquiry: Inquiry) -> list[Repository]:
+    def _family(self, draft: EvidenceDraft) -> list[Repository]:
         """The run's repositories that can be seen, and those that they were forked from."""
-        family = self._known.family(inquiry.slugs)
-        for slug in (*inquiry.slugs, *(each.parent for each in family if each.parent)):
-            inquiry.take(self.repositories[slug])
+        family = self._known.family(draft.slugs)
+        for slug in (*draft.slugs, *(each.parent for each in family if each.parent)):
+            draft.take(self.repositories[slug])
         return list({each.name: each for each in family}.values())
 
-    def _find_by_commit(self, inquiries: Sequence[Inquiry]) -> None:
-        unlinked = [(each, head) for each in inquiries if not each.run.pull and (head := each.run.head)]
+    def _find_by_commit(self, drafts: Sequence[EvidenceDraft]) -> None:
+        unlinked = [(each, head) for each in drafts if not each.run.pull and (head := each.run.head)]
         places = [(each, (repository.name, head)) for each, head in unlinked for repository in self._family(each)]
         _add_candidates(places, self._github.pulls_with_commit(list(dict.fromkeys(key for _, key in places))))
 
-    def _find_by_branch(self, inquiries: Sequence[Inquiry]) -> None:
+    def _find_by_branch(self, drafts: Sequence[EvidenceDraft]) -> None:
         places = [
             (each, (repository.name, branch, each.run.head))
-            for each in inquiries
+            for each in drafts
             if not each.run.pull and each.run.head and (branch := branch_to_try(each.run, each.candidates))
             for repository in self._family(each)
         ]
         _add_candidates(places, self._github.pulls_from_branch(list(dict.fromkeys(key for _, key in places))))
 
-    def _read_pulls(self, inquiries: Sequence[Inquiry], read: Mapping[PullKey, PullRequest]) -> None:
-        linked = [(each, key) for each in inquiries if (key := each.run.pull)]
+    def _read_pulls(self, drafts: Sequence[EvidenceDraft], read: Mapping[PullKey, PullRequest]) -> None:
+        linked = [(each, key) for each in drafts if (key := each.run.pull)]
         keys = [key for each, key in linked if not each.evidence.hidden]
-        keys += [candidate.key for each in inquiries for candidate in each.candidates]
+        keys += [candidate.key for each in drafts for candidate in each.candidates]
         mined = {key for each, key in linked if isinstance(each.run, MinedReview)}
         pulls = self.pulls([key for key in dict.fromkeys(keys) if key not in read], mined) | {**read}
-        for inquiry, key in linked:
-            inquiry.evidence.pull = inquiry.take_pull(pulls.get(key))
-            inquiry.evidence.hidden = None if inquiry.evidence.pull else key[0]
-        for inquiry in inquiries:
-            seen = [(each, pull) for each in inquiry.candidates if (pull := inquiry.take_pull(pulls[each.key]))]
-            pull = inquiry.evidence.pull = inquiry.evidence.pull or choose(inquiry.review, seen)
-            home = (each for each in self._family(inquiry) if pull and each.name == pull.repository)
-            inquiry.evidence.private = any(each.private for each in home)
+        for draft, key in linked:
+            draft.evidence.pull = draft.take_pull(pulls.get(key))
+            draft.evidence.hidden = None if draft.evidence.pull else key[0]
+        for draft in drafts:
+            seen = [(each, pull) for each in draft.candidates if (pull := draft.take_pull(pulls[each.key]))]
+            pull = draft.evidence.pull = draft.evidence.pull or choose(draft.review, seen)
+            home = (each for each in self._family(draft) if pull and each.name == pull.repository)
+            draft.evidence.private = any(each.private for each in home)
 
-    def _read_checkouts(self, inquiries: Sequence[Inquiry]) -> None:
+    def _read_checkouts(self, drafts: Sequence[EvidenceDraft]) -> None:
         # With no token, a checkout is all there is to go by; a later harvest that has one may find a pull request.
-        readable = [each for each in inquiries if each.failure is None or isinstance(each.failure, NoToken)]
+        readable = [each for each in drafts if each.failure is None or isinstance(each.failure, NoToken)]
         for path, group in _grouped(readable, lambda each: each.run.source_path).items():
             found = inspect_checkout(Path(path), _questions(group)) if Path(path).is_absolute() else {}
-            for inquiry in group:
-                if commits := found.get(inquiry.run.session_id):
-                    self.tokenless += inquiry.failure is not None
-                    inquiry.evidence.commits, inquiry.evidence.hidden, inquiry.failure = commits, None, None
+            for draft in group:
+                if commits := found.get(draft.run.session_id):
+                    self.tokenless += draft.failure is not None
+                    draft.evidence.commits, draft.evidence.hidden, draft.failure = commits, None, None
 
-    def _read_remotes(self, inquiries: Sequence[Inquiry]) -> None:
-        on_github = _grouped(inquiries, self._github_home).items()
-        elsewhere = _grouped((each for each in inquiries if not each.slugs), _http_remote).items()
+    def _read_remotes(self, drafts: Sequence[EvidenceDraft]) -> None:
+        on_github = _grouped(drafts, self._github_home).items()
+        elsewhere = _grouped((each for each in drafts if not each.slugs), _http_remote).items()
         work = [
             *((group, slug, self._remotes.inspect_on_github) for slug, group in on_github),
             *((group, url, self._remotes.inspect_elsewhere) for url, group in elsewhere),
@@ -176,17 +176,17 @@ class Gatherer:
                 _record(*largest)
             others.get()
 
-    def _github_home(self, inquiry: Inquiry) -> str | None:
-        if inquiry.evidence.pull:
-            return inquiry.evidence.pull.repository
+    def _github_home(self, draft: EvidenceDraft) -> str | None:
+        if draft.evidence.pull:
+            return draft.evidence.pull.repository
         return next(
-            (each.name for slug in inquiry.slugs if isinstance(each := self.repositories[slug], Repository)), None
+            (each.name for slug in draft.slugs if isinstance(each := self.repositories[slug], Repository)), None
         )
 
 
-def _add_candidates(places: Sequence[tuple[Inquiry, T]], found: Mapping[T, Found[list[Candidate]]]) -> None:
-    for inquiry, key in places:
-        inquiry.candidates += [each for each in inquiry.take(found[key]) or () if worth_reading(inquiry.run, each)]
+def _add_candidates(places: Sequence[tuple[EvidenceDraft, T]], found: Mapping[T, Found[list[Candidate]]]) -> None:
+    for draft, key in places:
+        draft.candidates += [each for each in draft.take(found[key]) or () if worth_reading(draft.run, each)]
 
 
 def _naming_fault(run: Run) -> DamagedRun | None:
@@ -198,38 +198,42 @@ def _naming_fault(run: Run) -> DamagedRun | None:
     return None
 
 
-def _needs_commits(inquiry: Inquiry) -> bool:
-    pull, commits = inquiry.evidence.pull, inquiry.evidence.commits
-    if inquiry.evidence.hidden or not (pull or inquiry.run.head) or (commits and commits.later is not None):
+def _needs_commits(draft: EvidenceDraft) -> bool:
+    pull, commits = draft.evidence.pull, draft.evidence.commits
+    if draft.evidence.hidden or not (pull or draft.run.head) or (commits and commits.later is not None):
         return False
-    return not inquiry.run.base_sha or bool(inquiry.question.fix or inquiry.question.threads)
+    return not draft.run.base_sha or bool(draft.question.fix or draft.question.threads)
 
 
-def _http_remote(inquiry: Inquiry) -> str | None:
-    remote = parse_remote(inquiry.run.remote_url or "")
+def _http_remote(draft: EvidenceDraft) -> str | None:
+    remote = parse_remote(draft.run.remote_url or "")
     return f"{remote.origin}/{remote.path}" if remote and remote.origin else None
 
 
-def _grouped(inquiries: Iterable[Inquiry], key: Callable[[Inquiry], str | None]) -> dict[str, list[Inquiry]]:
+def _grouped(
+    drafts: Iterable[EvidenceDraft], key: Callable[[EvidenceDraft], str | None]
+) -> dict[str, list[EvidenceDraft]]:
     groups = defaultdict(list)
-    for inquiry in inquiries:
-        if place := key(inquiry):
-            groups[place].append(inquiry)
+    for draft in drafts:
+        if place := key(draft):
+            groups[place].append(draft)
     return groups
 
 
-def _questions(inquiries: Sequence[Inquiry]) -> Questions:
-    return {each.run.session_id: each.question for each in inquiries}
+def _questions(drafts: Sequence[EvidenceDraft]) -> Questions:
+    return {each.run.session_id: each.question for each in drafts}
 
 
-def _record(group: Sequence[Inquiry], place: str, inspect: Callable[[str, Questions], dict[str, Commits]]) -> None:
+def _record(
+    group: Sequence[EvidenceDraft], place: str, inspect: Callable[[str, Questions], dict[str, Commits]]
+) -> None:
     try:
         found = inspect(place, _questions(group))
     except CouldNotLook as failure:
-        for inquiry in group:
-            inquiry.failure = failure
+        for draft in group:
+            draft.failure = failure
         return
-    for inquiry in group:
-        if commits := found.get(inquiry.run.session_id):
-            commits.base_sha = commits.base_sha or (inquiry.evidence.commits or commits).base_sha
-            inquiry.evidence.commits = commits
+    for draft in group:
+        if commits := found.get(draft.run.session_id):
+            commits.base_sha = commits.base_sha or (draft.evidence.commits or commits).base_sha
+            draft.evidence.commits = commits

@@ -13,7 +13,7 @@ from daydream_assets.cache import CacheTable, short_hash
 from daydream_assets.errors import DamagedRun
 from daydream_assets.harvest.claims import Review
 from daydream_assets.harvest.evidence import EVIDENCE_VERSION, Commits, Evidence, PullKey, PullRequest, RateLimited
-from daydream_assets.harvest.gatherer import Gatherer, Inquiry
+from daydream_assets.harvest.gatherer import EvidenceDraft, Gatherer
 from daydream_assets.harvest.github.lookups import SavedAnswer
 from daydream_assets.harvest.github.server import HOW_TO_GET_A_TOKEN
 from daydream_assets.harvest.github.source import Found
@@ -99,9 +99,9 @@ class Rounds:
     def gather(self, pending: Sequence[Run], progress: Progress) -> None:
         for done in range(0, len(pending) or 1, RUNS_A_ROUND):
             progress("Gathering evidence", done, len(pending))
-            inquiries = [self._inquiry(run) for run in pending[done : done + RUNS_A_ROUND]]
-            self._gatherer.gather(inquiries)
-            self._keep(inquiries)
+            drafts = [self._draft(run) for run in pending[done : done + RUNS_A_ROUND]]
+            self._gatherer.gather(drafts)
+            self._keep(drafts)
             if self.result.stopped:
                 self.result.unreached += [run.session_id for run in pending[done + RUNS_A_ROUND :]]
                 return
@@ -116,9 +116,9 @@ class Rounds:
     def gather_mined(self, listing: Listing, read: Mapping[PullKey, PullRequest]) -> Harvested:
         """A whole sweep, for sessions whose pull requests have just been read."""
         self.result.errors |= listing.damaged
-        inquiries = [Inquiry(Review(run, []), []) for run in listing.runs.values() if self._note_subject(run)]
-        self._gatherer.gather(inquiries, read)
-        self._keep(inquiries)
+        drafts = [EvidenceDraft(Review(run, []), []) for run in listing.runs.values() if self._note_subject(run)]
+        self._gatherer.gather(drafts, read)
+        self._keep(drafts)
         self._store.swept.discard(self.result.summaries)
         return self.finish(listing)
 
@@ -158,27 +158,27 @@ class Rounds:
             else:
                 self.result.unchecked = str(failure)
 
-    def _inquiry(self, run: Run) -> Inquiry:
+    def _draft(self, run: Run) -> EvidenceDraft:
         try:
             folder = self._archive.folder(run)
             folder.manifest()
             review = Review(run, []) if run.pull else Review.read(run, folder)
-            return Inquiry(review, folder.hunks(FIX), partial(_reviewed_change, folder))
+            return EvidenceDraft(review, folder.hunks(FIX), partial(_reviewed_change, folder))
         except DamagedRun as error:
-            return Inquiry(Review(run, []), [], failure=error)
+            return EvidenceDraft(Review(run, []), [], failure=error)
 
-    def _keep(self, inquiries: Sequence[Inquiry]) -> None:
+    def _keep(self, drafts: Sequence[EvidenceDraft]) -> None:
         evidence, summaries, result = {}, {}, self.result
-        for inquiry in inquiries:
-            session_id = inquiry.run.session_id
-            if isinstance(inquiry.failure, RateLimited):
+        for draft in drafts:
+            session_id = draft.run.session_id
+            if isinstance(draft.failure, RateLimited):
                 result.unreached.append(session_id)
-                result.stopped = str(inquiry.failure)
-            elif inquiry.failure:
-                result.errors[session_id] = str(inquiry.failure)
+                result.stopped = str(draft.failure)
+            elif draft.failure:
+                result.errors[session_id] = str(draft.failure)
             else:
-                evidence[session_id] = inquiry.evidence
-                summaries[session_id] = _summary(inquiry.run, inquiry.evidence, self._subjects[session_id])
+                evidence[session_id] = draft.evidence
+                summaries[session_id] = _summary(draft.run, draft.evidence, self._subjects[session_id])
         if not self._dry_run:
             keep_repositories(self._archive, self._sources.server, self._gatherer.found)
         self._store.evidence.put(evidence)

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import json
 
 from daydream_assets.archive import Observation
-from daydream_assets.archive.precedence import Winners
+from daydream_assets.archive.tables.precedence import Winners
 from daydream_assets.times import parse_time
 
 _logins = json.Decoder(list[str]).decode

@@ -10,8 +10,8 @@ from daydream_assets.archive import Archive
 from daydream_assets.errors import DamagedRun, LaterFormat
 from daydream_assets.harvest.evidence import CouldNotLook, PullKey
 from daydream_assets.harvest.git.diffs import DiffRequest, reviewed_diffs
-from daydream_assets.harvest.git.history import History
 from daydream_assets.harvest.git.remotes import Remotes
+from daydream_assets.harvest.git.repository.history import History
 from daydream_assets.mining.sessions import Session
 
 

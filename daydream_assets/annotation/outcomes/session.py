@@ -7,9 +7,9 @@ from typing import NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from daydream_assets.annotation.judgements import Case, ChangeCase, Judgements
+from daydream_assets.annotation.judgements import Judgements, ThreadWithEdit, ThreadWithReplies
+from daydream_assets.annotation.outcomes.edits_by_finding import all_landed, fixes_by_finding, hunks_of, parts_of_fix
 from daydream_assets.annotation.outcomes.findings import is_finding
-from daydream_assets.annotation.outcomes.fixes import all_landed, fixes_by_finding, hunks_of, parts_of_fix
 from daydream_assets.annotation.outcomes.people import peoples_replies
 from daydream_assets.annotation.outcomes.threads import (
     CodeEvidence,
@@ -125,12 +125,12 @@ def _decide_each(
     fixes = fixes_by_finding([*findings, *neighbours], commits.edits)
     posted = []
     for finding, found, thread, fix in zip(findings, matched, threads, fixes, strict=False):
-        case = Case(thread, peoples_replies(thread, pull, private=evidence.private))
+        case = ThreadWithReplies(thread, peoples_replies(thread, pull, private=evidence.private))
         reading = read_replies(case, judgements, closed=pull.state != "open")
         code = _code(thread, fix, commits, pull)
         decision = decide(thread, reading, pull, code, private=evidence.private)
         if code.fate and code.fate.edit:
-            decision = with_change_judged(decision, ChangeCase(thread, code.fate.edit), judgements)
+            decision = with_change_judged(decision, ThreadWithEdit(thread, code.fate.edit), judgements)
         posted.append(Posted(finding, bool(found), thread, reading, decision, is_late(thread, pull)))
     return posted
 

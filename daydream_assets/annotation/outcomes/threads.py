@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from daydream_assets.annotation.judgements import Case, ChangeCase, Judgements
+from daydream_assets.annotation.judgements import Judgements, ThreadWithEdit, ThreadWithReplies
 from daydream_assets.annotation.outcomes.changes import answers
 from daydream_assets.annotation.outcomes.people import known_reactor, others_among
 from daydream_assets.annotation.replies import Side, read_reply
@@ -42,7 +42,7 @@ class Decision(NamedTuple):
     unknown_reactor: bool = False
 
 
-def read_replies(case: Case, judgements: Judgements, *, closed: bool) -> ThreadReading:
+def read_replies(case: ThreadWithReplies, judgements: Judgements, *, closed: bool) -> ThreadReading:
     """The rules go first. A judgement speaks only for the replies that they leave undecided."""
     by_rules = [read_reply(reply.body) for reply in case.replies]
     sides = [each.side for each in by_rules]
@@ -74,7 +74,7 @@ def decide(thread: Thread, reading: ThreadReading, pull: PullRequest, code: Code
     return _by_code(thread, reading, pull, code.fate or ThreadFate(unclear=True))
 
 
-def with_change_judged(decision: Decision, case: ChangeCase, judgements: Judgements) -> Decision:
+def with_change_judged(decision: Decision, case: ThreadWithEdit, judgements: Judgements) -> Decision:
     if decision.evidence != "lines_changed" or not (judgement := judgements.of(case, needed=True)):
         return decision
     judged = Decision("accepted", "judged_change") if judgement.sides == ["agree"] else decision

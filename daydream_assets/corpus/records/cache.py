@@ -25,14 +25,14 @@ from daydreamd.common.batches import batched
 RUNS_AT_ONCE = 250
 
 
-class Outline(Struct, gc=False):
+class RecordSummary(Struct, gc=False):
     stamp: str
     stack: str | None
     spans: int
     size: int
 
 
-class Body(Struct, gc=False):
+class UnlabelledRecord(Struct, gc=False):
     code_context: CodeContext
     has_diff: bool
     has_fix: bool
@@ -51,20 +51,23 @@ class RecordCache:
     def __init__(self, archive: Archive, db: Connection) -> None:
         self._archive = archive
         self._prepared: dict[str, Run] = {}
-        self._outlines, self._bodies = CacheTable(db, "outlines", Outline), CacheTable(db, "bodies", Body)
-        self._current: dict[str, Outline] = {}
+        self._summaries, self._unlabelled = (
+            CacheTable(db, "outlines", RecordSummary),
+            CacheTable(db, "bodies", UnlabelledRecord),
+        )
+        self._current: dict[str, RecordSummary] = {}
         self.lines = CacheTable(db, "lines", CachedLine)
 
-    def prepare(self, runs: Collection[Run]) -> tuple[dict[str, Outline], dict[str, str]]:
-        """Make those that are missing or stale. Returns the outlines, and why the other runs have none."""
+    def prepare(self, runs: Collection[Run]) -> tuple[dict[str, RecordSummary], dict[str, str]]:
+        """Make those that are missing or stale. Returns the summaries, and why the other runs have none."""
         found = dict(self.preparing(runs))
         errors = {key: str(each) for key, each in found.items() if isinstance(each, DamagedRun)}
-        return {key: each for key, each in found.items() if isinstance(each, Outline)}, errors
+        return {key: each for key, each in found.items() if isinstance(each, RecordSummary)}, errors
 
-    def preparing(self, runs: Collection[Run]) -> Generator[tuple[str, Outline | DamagedRun], None, None]:
+    def preparing(self, runs: Collection[Run]) -> Generator[tuple[str, RecordSummary | DamagedRun], None, None]:
         """The same, giving each run as soon as it is ready."""
         self._prepared |= {run.session_id: run for run in runs}
-        self._current = self._outlines.all()
+        self._current = self._summaries.all()
         keys = [run.session_id for run in runs]
         with closing(on_every_core(self._made_if_stale, keys, RUNS_AT_ONCE)) as results:
             for batch in batched(zip(keys, results, strict=True), RUNS_AT_ONCE):
@@ -72,10 +75,10 @@ class RecordCache:
                 yield from ((key, each if isinstance(each, DamagedRun) else self._current[key]) for key, each in batch)
 
     def stamp(self, session_id: str) -> str:
-        """Of a run that was prepared. It changes whenever the body does."""
+        """Of a run that was prepared. It changes whenever the record does."""
         return self._current[session_id].stamp
 
-    def _made_if_stale(self, session_id: str) -> tuple[Outline, Body] | DamagedRun | None:
+    def _made_if_stale(self, session_id: str) -> tuple[RecordSummary, UnlabelledRecord] | DamagedRun | None:
         run, cached = self._prepared[session_id], self._current.get(session_id)
         try:
             folder = self._archive.folder(run)
@@ -84,24 +87,24 @@ class RecordCache:
         except DamagedRun as error:
             return error
 
-    def bodies(self, sessions: Collection[str]) -> dict[str, Body]:
+    def unlabelled(self, sessions: Collection[str]) -> dict[str, UnlabelledRecord]:
         """Of runs that were prepared."""
-        intact = self._bodies.some(sessions)
+        intact = self._unlabelled.some(sessions)
         return {key: intact.get(key) or self._made_again(key) for key in sessions}
 
-    def _made_again(self, session_id: str) -> Body:
+    def _made_again(self, session_id: str) -> UnlabelledRecord:
         run = self._prepared[session_id]
         folder = self._archive.folder(run)
-        outline, body = _make(run, folder, _stamp(run, folder))
-        self._keep({session_id: (outline, body)})
-        return body
+        summary, record = _make(run, folder, _stamp(run, folder))
+        self._keep({session_id: (summary, record)})
+        return record
 
-    def _keep(self, made: Mapping[str, tuple[Outline, Body]]) -> None:
-        if outlines := {key: outline for key, (outline, _) in made.items()}:
-            self._outlines.discard(made)  # in this order, an outline never vouches for another body than its own
-            self._bodies.put({key: body for key, (_, body) in made.items()})
-            self._outlines.put(outlines)
-            self._current |= outlines
+    def _keep(self, made: Mapping[str, tuple[RecordSummary, UnlabelledRecord]]) -> None:
+        if summaries := {key: summary for key, (summary, _) in made.items()}:
+            self._summaries.discard(made)  # in this order, a summary never vouches for another record than its own
+            self._unlabelled.put({key: record for key, (_, record) in made.items()})
+            self._summaries.put(summaries)
+            self._current |= summaries
 
 
 @contextmanager
@@ -127,16 +130,18 @@ def _code_version() -> str:
     return short_hash(makers, [file.read_bytes() for file in scanners])
 
 
-def _make(run: Run, folder: RunFolder, stamp: str) -> tuple[Outline, Body]:
+def _make(run: Run, folder: RunFolder, stamp: str) -> tuple[RecordSummary, UnlabelledRecord]:
     manifest, review = folder.manifest(), folder.review()
     context = _code_context(run, manifest)
     spans = list(_spans(folder.trajectory(TrajectoryOutline).steps))
     scrubber = privacy.Scrubber()  # logins come and go with each harvest, so they are left to the build
     clean, context.branch = scrubber.json([review, context.branch])
     encode = msgspec.json.encode
-    body = Body(context, folder.has(DIFF), folder.has(FIX), encode(clean), encode(spans), scrubber.redactions)
+    record = UnlabelledRecord(
+        context, folder.has(DIFF), folder.has(FIX), encode(clean), encode(spans), scrubber.redactions
+    )
     stack = stack_of(run.skill, folder.findings_by_stack()[0], context.changed_files)
-    return Outline(stamp, stack, len(spans), len(body.review_json) + len(body.spans_json)), body
+    return RecordSummary(stamp, stack, len(spans), len(record.review_json) + len(record.spans_json)), record
 
 
 def _code_context(run: Run, manifest: dict[str, object]) -> CodeContext:

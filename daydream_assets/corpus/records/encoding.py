@@ -1,4 +1,4 @@
-"""The lines of a corpus: each a cached body joined with its run's standing."""
+"""The lines of a corpus: each a cached record joined with its run's standing."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar, cast
@@ -9,7 +9,7 @@ from msgspec import UNSET, Raw, Struct
 from daydream_assets.annotation.reward import without_outcome
 from daydream_assets.archive import Run
 from daydream_assets.archive.folder import DIFF, FIX, TRAJECTORY
-from daydream_assets.corpus.records.cache import Body
+from daydream_assets.corpus.records.cache import UnlabelledRecord
 from daydream_assets.corpus.records.record import CodeContext, DiffRef, TrainingRecord, TrajectoryRef
 from daydream_assets.labeling.standing import Standing
 from daydream_assets.privacy import Logins, Scrubber, unclean_texts
@@ -39,7 +39,7 @@ class _RubricOutline(Struct, gc=False):
 class RecordSource(NamedTuple):
     run: Run
     standing: Standing
-    body: Body
+    unlabelled: UnlabelledRecord
     stack: str | None
     logins: Logins
 
@@ -59,28 +59,28 @@ def encode_records(sources: Sequence[RecordSource]) -> Iterator[tuple[bytes, int
         scrubber = Scrubber(source.logins)
         rubric = _rubric(source, scrubber, clean=its_words not in unclean) if outline else UNSET
         line = _line(source, rubric, outline.posterior_source if outline else None)
-        yield line, source.body.redactions + scrubber.redactions
+        yield line, source.unlabelled.redactions + scrubber.redactions
 
 
 def _line(source: RecordSource, rubric: Any, posterior_source: str | None) -> bytes:
-    run, standing, body, stack, logins = source
+    run, standing, unlabelled, stack, logins = source
     scored = standing.automatic
     record = TrainingRecord(
-        code_context=_context(body.code_context, logins),
+        code_context=_context(unlabelled.code_context, logins),
         composite_reward=scored.composite_reward if scored else None,
-        fix_diff_ref=DiffRef(DIFF, body.has_diff),
+        fix_diff_ref=DiffRef(DIFF, unlabelled.has_diff),
         grounding_score=run.grounding_rate,
         outcome_label=standing.label,
         posterior_source=posterior_source or UNSET,
-        recommended_diff_ref=DiffRef(FIX, body.has_fix),
+        recommended_diff_ref=DiffRef(FIX, unlabelled.has_fix),
         repo_slug=run.repo_slug,
-        review_output=_review(body.review_json, logins),
+        review_output=_review(unlabelled.review_json, logins),
         reward=_reward(standing),
         rubric=rubric,
         schema_version="1",
         session_id=run.session_id,
         skill=run.skill,
-        spans=cast(Any, Raw(body.spans_json)),
+        spans=cast(Any, Raw(unlabelled.spans_json)),
         stack=stack,
         trajectory_ref=TrajectoryRef(TRAJECTORY),
     )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Self
 
 from daydream_assets.corpus.lineage import Counts, FileHash, Lineage, one_or_many, set_hash
-from daydream_assets.corpus.records.cache import Outline, RecordCache
+from daydream_assets.corpus.records.cache import RecordCache, RecordSummary
 from daydream_assets.corpus.records.stacks import read_stacks
 from daydream_assets.corpus.selection.rules import RULES, dropping_rules
 from daydream_assets.corpus.selection.snapshot import Snapshot
@@ -37,7 +37,7 @@ class Selection:
                 self.damaged[key] = str(each)
                 self._dropped["damaged"] += 1
             else:
-                self.stacks[key] = each.stack if isinstance(each, Outline) else each
+                self.stacks[key] = each.stack if isinstance(each, RecordSummary) else each
                 self._after_filters += 1
                 yield key
 

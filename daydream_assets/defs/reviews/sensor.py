@@ -13,7 +13,7 @@ from daydream_assets.archive.arrivals import arrived
 from daydream_assets.defs.deployment.instance import register_sessions
 from daydream_assets.defs.internals import RANGE_END, RANGE_START
 from daydream_assets.defs.reviews.assets.sessions import sync
-from daydream_assets.defs.reviews.automation import STAGES, automatic_run, refresh, sessions
+from daydream_assets.defs.reviews.jobs import STAGES, automatic_run, refresh, sessions
 from daydream_assets.defs.reviews.resources import ArchiveResource
 
 SESSIONS_A_TICK = 2_000

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from daydream_assets.archive import Run
 from daydream_assets.harvest.evidence import PullRequest
-from daydream_assets.harvest.git.history import History
+from daydream_assets.harvest.git.repository.history import History
 
 
-class Descent(Enum):
-    """How a commit is known to hold the reviewed work. That decides whether a missing fix was left out."""
+class FollowsReview(Enum):
+    """Whether a commit descends from the reviewed work. That decides whether a missing fix was left out."""
 
-    CERTAIN = auto()
+    CERTAINLY = auto()
     IF_WORK_IS_THERE = auto()  # the branch is gone, and may have been squashed into this one
     UNKNOWN = auto()  # the branch was rewritten, and its name may have been used again for other work
 
@@ -20,7 +20,7 @@ class Aftermath(NamedTuple):
     last: str | None  # the last commit of the branch
     merged: str | None  # what its merge made of that, else the same
     later: list[str] | None
-    descent: Descent = Descent.CERTAIN
+    follows_review: FollowsReview = FollowsReview.CERTAINLY
 
 
 def in_pull(history: History, reviewed: str | None, pull: PullRequest) -> Aftermath:
@@ -41,12 +41,12 @@ def without_pull(history: History, reviewed: str | None, run: Run) -> list[After
     """The places to look, likeliest first."""
     if not (tips := history.tips(run.branch or "")):
         bases = history.base_tips(run.base_branch)
-        squashed = [Aftermath(tip, tip, [tip], Descent.IF_WORK_IS_THERE) for tip in bases[:1]]
+        squashed = [Aftermath(tip, tip, [tip], FollowsReview.IF_WORK_IS_THERE) for tip in bases[:1]]
         return _descending(history, reviewed, bases) or squashed + _descending(history, reviewed, history.recent_tips())
     if descending := _descending(history, reviewed, tips):
         return descending
     rewritten = reviewed and history.commit(tips[0]).commit_time >= history.commit(reviewed).commit_time
-    return [Aftermath(tips[0], tips[0], tips[:1], Descent.UNKNOWN)] if rewritten else []
+    return [Aftermath(tips[0], tips[0], tips[:1], FollowsReview.UNKNOWN)] if rewritten else []
 
 
 def _descending(history: History, reviewed: str | None, tips: list[str]) -> list[Aftermath]:

@@ -11,7 +11,7 @@ from daydream_assets.archive.rows import DiffExtent
 from daydream_assets.harvest.comparison.unified import file_patch
 from daydream_assets.harvest.evidence import PullRequest
 from daydream_assets.harvest.git.aftermath import base_before_merge
-from daydream_assets.harvest.git.history import History
+from daydream_assets.harvest.git.repository.history import History
 from daydream_assets.harvest.git.versions import MOST_SUCCESSORS, most_alike
 
 MOST_FILES, MOST_BYTES = 1_000, 8 << 20  # of a whole diff; past either, only the commented files are kept

@@ -1,4 +1,4 @@
-"""Looking for Daydream's fix in one later commit."""
+"""Reads the files that Daydream's fix touches, before and after, for `comparison.fix_landed` to compare."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dulwich.objects import ObjectID
 
 from daydream_assets.archive.patches import Edit, Hunk
-from daydream_assets.harvest.comparison.fixes import Landing, hunks_landed
+from daydream_assets.harvest.comparison.fix_landed import Landing, hunks_landed
 from daydream_assets.harvest.comparison.source import Source
 from daydream_assets.harvest.evidence import EditFate
-from daydream_assets.harvest.git.history import History
+from daydream_assets.harvest.git.repository.history import History
 from daydream_assets.harvest.git.versions import Versions
 
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from daydream_assets.archive import Run
 from daydream_assets.archive.patches import Hunk
 from daydream_assets.harvest.evidence import Commits, EditFate, PullRequest, Thread
-from daydream_assets.harvest.git.aftermath import Aftermath, Descent, base_before_merge, in_pull, without_pull
+from daydream_assets.harvest.git.aftermath import Aftermath, FollowsReview, base_before_merge, in_pull, without_pull
 from daydream_assets.harvest.git.fix_search import FixSearch
-from daydream_assets.harvest.git.history import History
+from daydream_assets.harvest.git.repository.history import History
 from daydream_assets.harvest.git.thread_search import ThreadSearch
 
 
@@ -94,15 +94,19 @@ def _follow(leads: list[_Lead], question: Question) -> Commits:
     edits: list[EditFate] = []
     for lead in leads:
         edits = _proven(lead, question)
-        if lead.aftermath.descent is not Descent.IF_WORK_IS_THERE or any(each.landed is not None for each in edits):
+        if lead.aftermath.follows_review is not FollowsReview.IF_WORK_IS_THERE or any(
+            each.landed is not None for each in edits
+        ):
             return Commits(later=lead.aftermath.later, edits=edits)
     return Commits(edits=edits)
 
 
 def _proven(lead: _Lead, question: Question) -> list[EditFate]:
     """A commit that may not descend from the reviewed work proves only what it has."""
-    descent, fates = lead.aftermath.descent, lead.search.fates()
-    if descent is Descent.CERTAIN or (descent is Descent.IF_WORK_IS_THERE and lead.search.holds(question.change())):
+    follows_review, fates = lead.aftermath.follows_review, lead.search.fates()
+    if follows_review is FollowsReview.CERTAINLY or (
+        follows_review is FollowsReview.IF_WORK_IS_THERE and lead.search.holds(question.change())
+    ):
         return fates
     return [replace(each, landed=each.landed or None) for each in fates]
 

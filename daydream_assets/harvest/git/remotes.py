@@ -10,9 +10,9 @@ from dulwich.errors import ApplyDeltaError, ChecksumMismatch, FileFormatExceptio
 from dulwich.repo import Repo, UnsupportedExtension, UnsupportedVersion
 
 from daydream_assets.harvest.evidence import Commits, CouldNotLook
-from daydream_assets.harvest.git.clone import clone_folder, open_clone
-from daydream_assets.harvest.git.history import History
 from daydream_assets.harvest.git.inspection import Question, inspect
+from daydream_assets.harvest.git.repository.clone import clone_folder, open_clone
+from daydream_assets.harvest.git.repository.history import History
 from daydream_assets.harvest.github.server import Server
 from daydream_assets.slugs import Remote
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dulwich.objects import ObjectID
 from msgspec.structs import replace
 
-from daydream_assets.harvest.comparison.fixes import suggestion_landed
+from daydream_assets.harvest.comparison.fix_landed import suggestion_landed
 from daydream_assets.harvest.comparison.lines import BaseVersions, fate_of_lines
 from daydream_assets.harvest.evidence import PullRequest, Thread, ThreadFate
 from daydream_assets.harvest.git.aftermath import base_before_merge
-from daydream_assets.harvest.git.history import History
+from daydream_assets.harvest.git.repository.history import History
 from daydream_assets.harvest.git.versions import Versions
 
 

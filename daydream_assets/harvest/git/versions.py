@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dulwich.objects import ObjectID
 
 from daydream_assets.harvest.comparison.source import Source
-from daydream_assets.harvest.git.history import History
+from daydream_assets.harvest.git.repository.history import History
 
 MOST_SUCCESSORS = 20
 LEAST_SHARED = 0.5  # of a file's lines, for another file to be it under a new name; git's own threshold

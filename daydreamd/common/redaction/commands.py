@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from daydreamd.common.redaction.literals import Writing, secret_at
+from daydreamd.common.redaction.literals import ValueSyntax, secret_at
 from daydreamd.common.redaction.names import Kind
 from daydreamd.common.redaction.text import QUOTE, Span, Text, cued
 
@@ -40,7 +40,7 @@ _PIPED = cued(
 
 def command_secrets(text: Text) -> Iterator[Span]:
     for start in (*_after_flags(text), *(match.end() for match in text.matches(_PIPED))):
-        if span := secret_at(text, start, Writing.LITERAL, Kind.PASSWORD, (start, start)):
+        if span := secret_at(text, start, ValueSyntax.LITERAL, Kind.PASSWORD, (start, start)):
             yield span
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from daydreamd.common.redaction.literals import Writing, secret_at
+from daydreamd.common.redaction.literals import ValueSyntax, secret_at
 from daydreamd.common.redaction.names import Kind
 from daydreamd.common.redaction.text import QUOTE, Span, Text, cued
 from daydreamd.common.redaction.values import is_name, is_placeholder, is_secret
@@ -42,7 +42,7 @@ def connection_secrets(text: Text) -> Iterator[Span]:
         if is_secret(Kind.DOUBTFUL, value := text.plain[slice(*header.span(1))]) or value.endswith("="):
             yield header.span(1)
     for match in (*text.matches(*_BEFORE_A_PASSWORD), *_logins(text)):
-        if span := secret_at(text, match.end(), Writing.QUOTED, Kind.PASSWORD, match.span()):
+        if span := secret_at(text, match.end(), ValueSyntax.QUOTED, Kind.PASSWORD, match.span()):
             yield span
 
 

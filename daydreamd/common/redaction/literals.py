@@ -8,7 +8,9 @@ from daydreamd.common.redaction.text import REACH, Span, Text
 from daydreamd.common.redaction.values import is_random, is_secret
 
 
-class Writing(Enum):
+class ValueSyntax(Enum):
+    """How the value after a credential's name is written."""
+
     QUOTED = auto()  # only a string counts
     LITERAL = auto()  # the syntax has no variables without a sigil, so a bare word is a value
     ELEMENT = auto()  # the text up to a closing tag
@@ -44,30 +46,30 @@ _IN_A_LIST_OF_FIELDS = re.compile(r"""(?:[?&;"'`]|literal=|\w=[^\s,()]+ |-e |--e
 _COMMAND_GOES_ON = re.compile(r" +(?:-|\\|[|>&])")
 
 
-def secret_at(text: Text, start: int, writing: Writing, kind: Kind, name: Span) -> Span | None:
+def secret_at(text: Text, start: int, syntax: ValueSyntax, kind: Kind, name: Span) -> Span | None:
     """`start` is where the value, or its opening quote, stands."""
     if (long := _LONG_KEY.match(text.plain, start)) and is_random(long["value"]):
         tail = _KEY_TAIL.match(text.plain, long.end())
         return long.start("value"), (tail or long).end()
-    span = _value_at(text, start, writing, name)
+    span = _value_at(text, start, syntax, name)
     return span if span and is_secret(kind, text.original[slice(*span)], text.plain[slice(*name)]) else None
 
 
-def _value_at(text: Text, start: int, writing: Writing, name: Span) -> Span | None:
-    if writing is Writing.ELEMENT:
+def _value_at(text: Text, start: int, syntax: ValueSyntax, name: Span) -> Span | None:
+    if syntax is ValueSyntax.ELEMENT:
         return element.span("value") if (element := _ELEMENT.match(text.plain, start)) else None
     if string := _STRING.match(text.plain, start):
         is_markdown = string["quote"] == "`" and not text.plain.endswith("= ", 0, start)
         return None if is_markdown and _reads_as_code(string["value"]) else string.span("value")
-    if writing is Writing.QUOTED or not (word := _WORD.match(text.plain, start)):
+    if syntax is ValueSyntax.QUOTED or not (word := _WORD.match(text.plain, start)):
         return None
-    return _bare_value(text, word, writing, name)
+    return _bare_value(text, word, syntax, name)
 
 
-def _bare_value(text: Text, word: re.Match[str], writing: Writing, name: Span) -> Span | None:
+def _bare_value(text: Text, word: re.Match[str], syntax: ValueSyntax, name: Span) -> Span | None:
     start, field = word.start(), _NEXT_FIELD.search(word[0])
     value = word[0][: field.start()] if field else word[0]
-    if writing is Writing.ASSIGNED and _is_setting(text, word, name):
+    if syntax is ValueSyntax.ASSIGNED and _is_setting(text, word, name):
         if phrase := _PHRASE.match(text.plain, start):
             return phrase.span()
         is_yaml_syntax = word[0][0] in "*&!|>" and ":" in text.plain[name[1] : start]
@@ -75,14 +77,14 @@ def _bare_value(text: Text, word: re.Match[str], writing: Writing, name: Span) -
     if _NOT_A_VALUE.match(value) and not is_random(value):
         return None
     end = start + len(value)
-    if writing is Writing.ASSIGNED:
+    if syntax is ValueSyntax.ASSIGNED:
         is_literal = _is_field(text, word, name)
-    elif writing is Writing.ARGUMENT:
+    elif syntax is ValueSyntax.ARGUMENT:
         is_literal = not value.isupper() and bool(
             _LINE_END.match(text.plain, end) or _COMMAND_GOES_ON.match(text.plain, end)
         )
     else:
-        is_literal = writing is Writing.LITERAL
+        is_literal = syntax is ValueSyntax.LITERAL
     return (start, end) if is_literal or _is_no_word(value) else None
 
 

@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from daydreamd.common.redaction.literals import Writing, secret_at
+from daydreamd.common.redaction.literals import ValueSyntax, secret_at
 from daydreamd.common.redaction.names import ENDINGS, kind_of
 from daydreamd.common.redaction.text import QUOTE, REACH, Span, Text
 
@@ -22,76 +22,76 @@ _LOOK_UP = r"(?:env|get|set|put|fetch|define|config|option|argument|header|flag\
 
 
 class _Form(NamedTuple):
-    writing: Writing
+    syntax: ValueSyntax
     link: re.Pattern[str]  # from the name to the value
     line: re.Pattern[str] | None  # what the line must end with, the name included
 
 
-def _form(writing: Writing, link: str, line: str = "") -> _Form:
-    return _Form(writing, re.compile(link), re.compile(f"(?:{line})$") if line else None)
+def _form(syntax: ValueSyntax, link: str, line: str = "") -> _Form:
+    return _Form(syntax, re.compile(link), re.compile(f"(?:{line})$") if line else None)
 
 
 # The first that fits is taken.
 _FORMS = [
     # ${DB_PASSWORD:-x}
-    _form(Writing.LITERAL, r":[-=]?(?![?+])", rf"\$\{{{_NAME}"),
+    _form(ValueSyntax.LITERAL, r":[-=]?(?![?+])", rf"\$\{{{_NAME}"),
     # openssl's -passin pass:x
-    _form(Writing.LITERAL, ":", r"-pass\w* pass"),
+    _form(ValueSyntax.LITERAL, ":", r"-pass\w* pass"),
     # <password>x</password>
-    _form(Writing.ELEMENT, r"(?: [^<>\n]{0,80}+)?>\s{0,40}+(?:<!\[cdata\[)?", rf"<{_NAME}"),
+    _form(ValueSyntax.ELEMENT, r"(?: [^<>\n]{0,80}+)?>\s{0,40}+(?:<!\[cdata\[)?", rf"<{_NAME}"),
     # <key>Password</key><string>x</string>
-    _form(Writing.ELEMENT, rf"</key>{_SPACE}<string>"),
+    _form(ValueSyntax.ELEMENT, rf"</key>{_SPACE}<string>"),
     # <add key="Password" value="x"/>
-    _form(Writing.QUOTED, rf"{QUOTE}{_ATTRIBUTES}\s{{1,40}}+(?:value|content)=", rf"={QUOTE}{_NAME}"),
+    _form(ValueSyntax.QUOTED, rf"{QUOTE}{_ATTRIBUTES}\s{{1,40}}+(?:value|content)=", rf"={QUOTE}{_NAME}"),
     # <entry key="password">x</entry>
-    _form(Writing.ELEMENT, rf"{QUOTE}>(?:\s{{0,40}}+<value>)?", rf"(?:name|key)={QUOTE}{_NAME}"),
+    _form(ValueSyntax.ELEMENT, rf"{QUOTE}>(?:\s{{0,40}}+<value>)?", rf"(?:name|key)={QUOTE}{_NAME}"),
     # name: DB_PASSWORD, value: x
     _form(
-        Writing.LITERAL,
+        ValueSyntax.LITERAL,
         rf"{QUOTE}?,?{_SPACE}{QUOTE}?(?:parameter)?value{QUOTE}?{_GAP}[:=]{_GAP}",
         rf"(?:name|key){QUOTE}?{_GAP}[:=] ?{QUOTE}?{_NAME}",
     ),
     # variable "db_password" { default = "x" }
-    _form(Writing.QUOTED, rf"{QUOTE} \{{[^{{}}]{{0,{REACH}}}?default{_GAP}= ", rf"variable {QUOTE}{_NAME}"),
+    _form(ValueSyntax.QUOTED, rf"{QUOTE} \{{[^{{}}]{{0,{REACH}}}?default{_GAP}= ", rf"variable {QUOTE}{_NAME}"),
     # getenv("DB_PASSWORD", "x")
-    _form(Writing.QUOTED, rf"{QUOTE}(?:,{_SPACE}(?:default ?[=:] ?)?|\) \{{ )", rf"{_LOOK_UP}{QUOTE}{_NAME}"),
+    _form(ValueSyntax.QUOTED, rf"{QUOTE}(?:,{_SPACE}(?:default ?[=:] ?)?|\) \{{ )", rf"{_LOOK_UP}{QUOTE}{_NAME}"),
     # env.DB_PASSWORD || "x"
-    _form(Writing.QUOTED, rf"{QUOTE}?[\])]?{_GAP}(?:\|\||\?\?|\?:|(?<= )or ){_SPACE}(?!`)(?={QUOTE})"),
+    _form(ValueSyntax.QUOTED, rf"{QUOTE}?[\])]?{_GAP}(?:\|\||\?\?|\?:|(?<= )or ){_SPACE}(?!`)(?={QUOTE})"),
     # password: str = "x"
-    _form(Writing.QUOTED, rf"{_TYPE} ?={_SPACE}{_WRAPPER}(?=b?{QUOTE})"),
+    _form(ValueSyntax.QUOTED, rf"{_TYPE} ?={_SPACE}{_WRAPPER}(?=b?{QUOTE})"),
     # a YAML block
-    _form(Writing.LITERAL, rf": [>|]-?{_BREAK}"),
+    _form(ValueSyntax.LITERAL, rf": [>|]-?{_BREAK}"),
     # password == "x", or the value on the next line
-    _form(Writing.QUOTED, rf"{QUOTE}?\]?{_GAP}(?:[!=]==?{_GAP}|=(?<= =){_BREAK})"),
+    _form(ValueSyntax.QUOTED, rf"{QUOTE}?\]?{_GAP}(?:[!=]==?{_GAP}|=(?<= =){_BREAK})"),
     # password = x
     _form(
-        Writing.ASSIGNED,
+        ValueSyntax.ASSIGNED,
         rf"(?:{QUOTE}|\*\*)?\]?{_GAP}(?:=>|<-|\|\|=|[:?]?=|(?<! ):(?!:)|: )(?:\*\*(?= ))?{_GAP}{_WRAPPER}",
     ),
     # setPassword("x")
-    _form(Writing.QUOTED, rf"\((?={QUOTE})", r"(?:\.|(?:set|with)\w{0,20})(?:password|secret|key|token)"),
+    _form(ValueSyntax.QUOTED, rf"\((?={QUOTE})", r"(?:\.|(?:set|with)\w{0,20})(?:password|secret|key|token)"),
     # ["--password", "x"]
-    _form(Writing.QUOTED, rf"{QUOTE},{_SPACE}", rf"{QUOTE}--{_NAME}"),
+    _form(ValueSyntax.QUOTED, rf"{QUOTE},{_SPACE}", rf"{QUOTE}--{_NAME}"),
     # --password x
-    _form(Writing.ARGUMENT, r" {1,8}+", rf"(?:^|[\s`])-{_NAME}"),
+    _form(ValueSyntax.ARGUMENT, r" {1,8}+", rf"(?:^|[\s`])-{_NAME}"),
     # a Dockerfile, .netrc or redis.conf
     _form(
-        Writing.LITERAL,
+        ValueSyntax.LITERAL,
         r" {1,40}+",
         rf"^[\W\d]{{0,40}}+(?:(?:env|setx|setenv) +{_NAME}|requirepass|masterauth"
         r"|(?:machine \S+ +)?login \S+ +password)",
     ),
-    _form(Writing.PROSE, r" (?:is|was):? "),
+    _form(ValueSyntax.PROSE, r" (?:is|was):? "),
     # #define PASSWORD "x", and SQL's WITH PASSWORD 'x'
     _form(
-        Writing.QUOTED,
+        ValueSyntax.QUOTED,
         r"""[ \t]{1,40}+(?=\\{0,7}["'])""",
         rf"(?:(?:define|with|encrypted|login|user \S+|role \S+) +|\{{ |^[+-]?\s*+){_NAME}",
     ),
     # password x, on a line of its own
-    _form(Writing.PROSE, r" {1,40}+(?=\S{4,80}+(?:[\r\n]|$))", r"^[+-]?\s*+password"),
+    _form(ValueSyntax.PROSE, r" {1,40}+(?=\S{4,80}+(?:[\r\n]|$))", r"^[+-]?\s*+password"),
     # set api_key x
-    _form(Writing.PROSE, r" {1,40}+(?=[\w+/=-]{20})"),
+    _form(ValueSyntax.PROSE, r" {1,40}+(?=[\w+/=-]{20})"),
 ]
 _ANY_LINK = re.compile("|".join(form.link.pattern for form in _FORMS))
 
@@ -112,5 +112,5 @@ def _secret_after(text: Text, name_end: int) -> Span | None:
     line = text.line_before(name_end).lower()
     for form in _FORMS:
         if (link := form.link.match(text.lowered, name_end)) and (not form.line or form.line.search(line)):
-            return secret_at(text, link.end(), form.writing, kind, (name_end - len(name), name_end))
+            return secret_at(text, link.end(), form.syntax, kind, (name_end - len(name), name_end))
     return None

@@ -4,7 +4,7 @@ import pytest
 
 from daydream_assets.archive.patches import parse_hunks
 from daydream_assets.demo.scenes import patch
-from daydream_assets.harvest.comparison.fixes import hunks_landed, suggestion_landed
+from daydream_assets.harvest.comparison.fix_landed import hunks_landed, suggestion_landed
 from daydream_assets.harvest.comparison.lines import BaseVersions, fate_of_lines
 from daydream_assets.harvest.comparison.source import Source
 

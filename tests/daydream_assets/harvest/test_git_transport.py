@@ -8,8 +8,8 @@ import pytest
 
 from daydream_assets.demo.stories import populate
 from daydream_assets.harvest.evidence import CouldNotLook
-from daydream_assets.harvest.git import packs, transport
-from daydream_assets.harvest.git.clone import open_clone
+from daydream_assets.harvest.git.repository import packs, transport
+from daydream_assets.harvest.git.repository.clone import open_clone
 from tests.support.github.network import certificate, proxy_to
 from tests.support.github.server import GitHub
 

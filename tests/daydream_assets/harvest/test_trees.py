@@ -2,7 +2,7 @@ from dulwich.objects import Tree
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from daydream_assets.harvest.git.trees import differing_entries
+from daydream_assets.harvest.git.repository.trees import differing_entries
 
 # Ids that look like the start or end of an entry, as one in a few dozen does.
 IDS = st.sampled_from([b"\0" * 20, b"a" * 20, b"a" * 19 + b"\0", b"\0" + b"a" * 19, b"100644 a\0" + b"a" * 11])

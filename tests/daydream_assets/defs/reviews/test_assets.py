@@ -10,7 +10,7 @@ import pytest
 from daydream_assets.archive import arrivals
 from daydream_assets.definitions import defs
 from daydream_assets.defs.reviews import sensor
-from daydream_assets.defs.reviews.automation import refresh_every_six_hours
+from daydream_assets.defs.reviews.schedules import refresh_every_six_hours
 from daydream_assets.defs.reviews.sensor import new_runs_and_labels
 from daydream_assets.defs.settings import settings_path
 from daydream_assets.demo.stories import answered, populate

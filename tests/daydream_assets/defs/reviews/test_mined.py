@@ -5,7 +5,7 @@ import shutil
 import dagster as dg
 import pytest
 
-from daydream_assets.defs.reviews.automation import refresh_every_six_hours
+from daydream_assets.defs.reviews.schedules import refresh_every_six_hours
 from daydream_assets.mining import stage
 from tests.support.github.server import SPENT
 from tests.support.launching import STAGES, Sensor, checks, execute, materialize, shell, shown

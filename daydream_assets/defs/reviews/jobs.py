@@ -1,4 +1,4 @@
-"""The jobs and the schedule. An automatic run builds only to the `out` in the settings file."""
+"""The jobs. A run that the schedule or the sensor starts builds only to the `out` in the settings file."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -21,12 +21,6 @@ refresh = dg.define_asset_job(
 sessions = dg.define_asset_job(
     "sessions", [*STAGES, corpus, lineage], description="Harvest and label the chosen sessions, then build."
 )
-
-
-@dg.schedule(job_name=refresh.name, cron_schedule="0 */6 * * *")
-def refresh_every_six_hours() -> dg.RunRequest:
-    """Mines, and looks again at runs that are open, not visible, newly closed or without a pull request."""
-    return automatic_run(None, [mined, sync], {}, {})
 
 
 def automatic_run(

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from daydream_assets.archive.database import OBSERVATIONS, RUNS, Columns, Database, reading, writing
-from daydream_assets.archive.precedence import Winners
 from daydream_assets.archive.rows import Observation
+from daydream_assets.archive.tables.database import OBSERVATIONS, RUNS, Columns, Database, reading, writing
+from daydream_assets.archive.tables.precedence import Winners
 from daydreamd.common.batches import batched
 
 FILE = "index.db"

@@ -14,8 +14,8 @@ from dulwich.repo import Repo
 
 from daydream_assets.archive.rows import SHA
 from daydream_assets.harvest.comparison.source import Source
-from daydream_assets.harvest.git.objects import ObjectReader
-from daydream_assets.harvest.git.trees import differing_entries, entry_named
+from daydream_assets.harvest.git.repository.objects import ObjectReader
+from daydream_assets.harvest.git.repository.trees import differing_entries, entry_named
 
 WINDOW = 20  # later commits that are named; with no bound, a run on a busy branch would change at every harvest
 CLOCK_SKEW = 86_400

@@ -12,9 +12,17 @@ from typing import Any
 from filelock import FileLock
 from msgspec.structs import replace
 
-from daydream_assets.archive.database import OBSERVATION_KEY, Columns, Database, Sessions, create, reading, writing
-from daydream_assets.archive.index import ROWS_A_TRANSACTION, Index
 from daydream_assets.archive.rows import NO_VALUE, Observation
+from daydream_assets.archive.tables.database import (
+    OBSERVATION_KEY,
+    Columns,
+    Database,
+    Sessions,
+    create,
+    reading,
+    writing,
+)
+from daydream_assets.archive.tables.index import ROWS_A_TRANSACTION, Index
 from daydream_assets.errors import DaydreamError, from_a_later_release
 from daydream_assets.times import now, parse_time
 from daydreamd.common.batches import batched

@@ -17,9 +17,9 @@ from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from daydream_assets.cache import short_hash
 from daydream_assets.harvest.evidence import CouldNotLook
-from daydream_assets.harvest.git.history import DEFAULT_TIP, History, branch_refs, oid
-from daydream_assets.harvest.git.packs import declare_partial, keep_pack, merge_small_packs
-from daydream_assets.harvest.git.transport import git_client
+from daydream_assets.harvest.git.repository.history import DEFAULT_TIP, History, branch_refs, oid
+from daydream_assets.harvest.git.repository.packs import declare_partial, keep_pack, merge_small_packs
+from daydream_assets.harvest.git.repository.transport import git_client
 
 DELTA_CACHE_BYTES = 2 << 20  # for each pack of each open clone; dulwich's default is 96 MB
 # Clones download at the same time, and compute in turn. Otherwise their threads would swap at every object read.

@@ -1,4 +1,4 @@
-"""Whether Daydream's fix landed, for each finding and as a whole."""
+"""Which edits of Daydream's patch speak for which finding. Harvest has already decided whether each one landed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

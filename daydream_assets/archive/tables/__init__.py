@@ -1,0 +1,1 @@
+"""The two SQLite files of an archive: our own, and Daydream's index."""

@@ -1,0 +1,1 @@
+"""Fetching and reading a git repository. Nothing here knows what a review is."""
