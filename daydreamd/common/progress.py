@@ -1,4 +1,4 @@
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -10,7 +10,7 @@ def unreported(task: str, done: int, total: int) -> None:
     """For callers with nobody watching."""
 
 
-def tracked(items: Collection[T], task: str, progress: Progress) -> Iterator[T]:
+def tracked(items: Collection[T], task: str, progress: Progress) -> Generator[T, None, None]:
     for done, item in enumerate(items):
         if done % REPORT_EVERY == 0:
             progress(task, done, len(items))

@@ -51,21 +51,13 @@ class RecordCache:
     def __init__(self, archive: Archive, db: Connection) -> None:
         self._archive = archive
         self._prepared: dict[str, Run] = {}
-        self._summaries, self._unlabelled = (
-            CacheTable(db, "outlines", RecordSummary),
-            CacheTable(db, "bodies", UnlabelledRecord),
-        )
+        self._summaries = CacheTable(db, "outlines", RecordSummary)
+        self._unlabelled = CacheTable(db, "bodies", UnlabelledRecord)
         self._current: dict[str, RecordSummary] = {}
         self.lines = CacheTable(db, "lines", CachedLine)
 
-    def prepare(self, runs: Collection[Run]) -> tuple[dict[str, RecordSummary], dict[str, str]]:
-        """Make those that are missing or stale. Returns the summaries, and why the other runs have none."""
-        found = dict(self.preparing(runs))
-        errors = {key: str(each) for key, each in found.items() if isinstance(each, DamagedRun)}
-        return {key: each for key, each in found.items() if isinstance(each, RecordSummary)}, errors
-
-    def preparing(self, runs: Collection[Run]) -> Generator[tuple[str, RecordSummary | DamagedRun], None, None]:
-        """The same, giving each run as soon as it is ready."""
+    def prepare(self, runs: Collection[Run]) -> Generator[tuple[str, RecordSummary | DamagedRun], None, None]:
+        """Make the records that are missing or stale, and give each run as soon as it is ready."""
         self._prepared |= {run.session_id: run for run in runs}
         self._current = self._summaries.all()
         keys = [run.session_id for run in runs]

@@ -11,6 +11,7 @@ from daydream_assets.corpus.options import Filters
 from daydream_assets.corpus.records.cache import open_record_cache
 from daydream_assets.corpus.selection.rules import RULES, dropping_rules
 from daydream_assets.corpus.selection.snapshot import Snapshot
+from daydream_assets.errors import DamagedRun
 
 BARS = ("excluded", "copyleft")
 
@@ -52,7 +53,8 @@ def places(snapshot: Snapshot, sessions: Collection[str]) -> dict[str, Place]:
         run.session_id: "mined" for run in runs if isinstance(run, MinedReview) and rules[run.session_id] not in BARS
     }
     with open_record_cache(snapshot.archive) as record_cache:
-        _, damaged = record_cache.prepare([run for run in runs if not rules[run.session_id]])
+        prepared = record_cache.prepare([run for run in runs if not rules[run.session_id]])
+        damaged = {key: str(each) for key, each in prepared if isinstance(each, DamagedRun)}
     found = {key: Place(rule, RULES[rule] if rule else _why_kept(snapshot, key)) for key, rule in rules.items()}
     return found | {key: Place("damaged", cause) for key, cause in (snapshot.damaged | damaged).items()}
 

@@ -1,7 +1,7 @@
 """The runs that go into a build, an export or a report, with the account of those that do not."""
 
 from collections import Counter, deque
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Generator, Mapping
 from typing import Self
 
 from daydream_assets.corpus.lineage import Counts, FileHash, Lineage, one_or_many, set_hash
@@ -28,10 +28,10 @@ class Selection:
         self._after_filters = 0
         self._dropped = Counter(rules.values()) + Counter(damaged=len(self.damaged))
 
-    def admit(self, record_cache: RecordCache | None, progress: Progress) -> Iterator[str]:
+    def admit(self, record_cache: RecordCache | None, progress: Progress) -> Generator[str, None, None]:
         """With a record cache, a run must give a whole training record. Without, it needs no trajectory."""
         runs = self._passed
-        found = record_cache.preparing(runs) if record_cache else read_stacks(self.snapshot.archive, runs)
+        found = record_cache.prepare(runs) if record_cache else read_stacks(self.snapshot.archive, runs)
         for _, (key, each) in zip(tracked(runs, "Reading runs", progress), found, strict=True):
             if isinstance(each, DamagedRun):
                 self.damaged[key] = str(each)

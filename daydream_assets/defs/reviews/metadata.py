@@ -1,7 +1,7 @@
 """What a person sees on each materialization."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import dagster as dg
 
@@ -10,7 +10,7 @@ from daydream_assets.annotation.values import Annotation
 from daydream_assets.archive import Archive, MinedReview, Run
 from daydream_assets.cache import again_if_cache_cleared
 from daydream_assets.corpus.build import Built
-from daydream_assets.corpus.records.cache import open_record_cache
+from daydream_assets.corpus.records.cache import RecordSummary, open_record_cache
 from daydream_assets.corpus.scorecard import wording
 from daydream_assets.corpus.scorecard.stage import Scorecard
 from daydream_assets.corpus.selection.explanation import places
@@ -18,7 +18,7 @@ from daydream_assets.corpus.selection.rules import RULES
 from daydream_assets.corpus.selection.snapshot import Snapshot
 from daydream_assets.defs.reviews.markdown import annotation_markdown
 from daydream_assets.defs.settings import load_settings
-from daydream_assets.errors import DaydreamError
+from daydream_assets.errors import DamagedRun, DaydreamError
 from daydream_assets.harvest.rounds import Harvested
 from daydream_assets.harvest.store import EvidenceSummary
 from daydream_assets.labeling.standing import Standing, standings
@@ -26,21 +26,22 @@ from daydream_assets.mining.result import Mined
 
 Metadata = dict[str, Any]
 BySession = dict[str, Metadata]
+Counted = Literal["runs", "sessions"]
 SHOWN_AT_ZERO = ("considered", "annotated", "errors", "total_runs_in_index", "after_filters", "emitted")
 NO_RECORD = "None: a mined session has no trajectory. Its findings go into exports, and not into the corpus."
-PLAIN_NAMES = {
-    "total_runs_in_index": "runs in the archive",
-    "after_filters": "runs that pass the filters",
-    "emitted": "runs written",
+PLAIN_NAMES = {  # a build counts runs, and the other stages count sessions
+    "total_runs_in_index": "{} in the archive",
+    "after_filters": "{} that pass the filters",
+    "emitted": "{} written",
     "only_other_labeler": "runs labelled only by Daydream's own harvest",
-    "repository_not_looked_up": "runs whose licence is not known",
+    "repository_not_looked_up": "{} whose licence is not known",
     "redactions": "secrets removed",
-    "considered": "runs considered",
-    "annotated": "runs with a new outcome or reward",
-    "skipped": "runs unchanged",
-    "errors": "runs with an error",
-    "not_visible": "runs that GitHub does not show",
-    "others_updated": "other runs that changed with them",
+    "considered": "{} considered",
+    "annotated": "{} with a new outcome or reward",
+    "skipped": "{} unchanged",
+    "errors": "{} with an error",
+    "not_visible": "{} that GitHub does not show",
+    "others_updated": "other {} that changed with them",
 }
 
 
@@ -118,15 +119,20 @@ def of_training_record(archive: Archive, sessions: Collection[str]) -> BySession
     listing = archive.listing(sessions)
     mined = {key: {"record": NO_RECORD} for key, run in listing.runs.items() if isinstance(run, MinedReview)}
     with open_record_cache(archive) as record_cache:
-        outlines, errors = record_cache.prepare([run for key, run in listing.runs.items() if key not in mined])
-    made: BySession = {key: {"stack": o.stack, "spans": o.spans, "bytes": o.size} for key, o in outlines.items()}
-    return made | mined | _errors(listing.damaged | errors)
+        found = record_cache.prepare([run for key, run in listing.runs.items() if key not in mined])
+        return {key: _record(each) for key, each in found} | mined | _errors(listing.damaged)
 
 
-def of_build(archive: Archive, built: Built) -> Metadata:
+def _record(made: RecordSummary | DamagedRun) -> Metadata:
+    if isinstance(made, DamagedRun):
+        return {"error": str(made)}
+    return {"stack": made.stack, "spans": made.spans, "bytes": made.size}
+
+
+def of_build(archive: Archive, built: Built, counted: Counted) -> Metadata:
     counts = built.counts
     tables: dict[str, list[dict[str, Any]]] = {
-        "dropped": [{"runs": runs, "why": RULES[rule]} for rule, runs in counts.dropped.items()],
+        "dropped": [{counted: number, "why": RULES[rule]} for rule, number in counts.dropped.items()],
         "preview": _preview(archive, built.preview),
         "rows": [
             {"format": name, "split": s, "rows": n} for name, splits in counts.rows.items() for s, n in splits.items()
@@ -137,7 +143,7 @@ def of_build(archive: Archive, built: Built) -> Metadata:
         "warnings": [{"warning": text} for text in counts.warnings],
     }
     return {
-        **of_counts(counts.model_dump(exclude={*tables, "after_stratify"})),
+        **of_counts(counts.model_dump(exclude={*tables, "after_stratify"}), counted),
         **{
             name: dg.MetadataValue.table([dg.TableRecord(row) for row in rows]) for name, rows in tables.items() if rows
         },
@@ -146,9 +152,9 @@ def of_build(archive: Archive, built: Built) -> Metadata:
     }
 
 
-def of_counts(counts: Mapping[str, int]) -> Metadata:
+def of_counts(counts: Mapping[str, int], counted: Counted) -> Metadata:
     shown = (name for name, count in counts.items() if count or name in SHOWN_AT_ZERO)
-    return {PLAIN_NAMES.get(name, name.replace("_", " ")): counts[name] for name in shown}
+    return {PLAIN_NAMES.get(name, name.replace("_", " ")).format(counted): counts[name] for name in shown}
 
 
 def _preview(archive: Archive, labels: Mapping[str, str | None]) -> list[Metadata]:

@@ -82,6 +82,15 @@ def test_the_asset_calls_a_model_only_when_one_is_named(team, instance, home, pr
     assert [shown(instance, "evaluation")[name] for name in ("recall", "scored", "cost_usd")] == [1, 4, 0.04]
 
 
+def test_the_asset_fails_when_it_scored_under_half_of_the_diffs(team, instance, home):
+    write_export(home / "corpus/export")
+    (team.root / "one.jsonl").write_text(lines({"feed": TRUE["feed"]}), encoding="utf-8")
+    result = materialize(instance, ["evaluation"], check=False, evaluation={"answers": "one.jsonl"})
+    failure = result.failure_data_for_node("evaluation").user_failure_data
+    assert failure.description.startswith("Under half of the diffs were scored")
+    assert [failure.metadata[name].value for name in ("scored", "not_scored")] == [1, 3]
+
+
 def test_the_asset_scores_the_export_of_its_own_launch(team, world, instance):
     populate(world, ["acme/shop"], runs=4, seed=1)
     team.harvest()

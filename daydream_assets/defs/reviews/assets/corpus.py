@@ -39,7 +39,7 @@ def corpus(
         context.log.warning(line)
     written = {} if options.dry_run else {"path": dg.MetadataValue.path(built.path)}
     version = dg.DataVersion(built.lineage.files[0].sha256) if built.lineage else None
-    yield dg.MaterializeResult(metadata=written | metadata.of_build(opened, built), data_version=version)
+    yield dg.MaterializeResult(metadata=written | metadata.of_build(opened, built, "runs"), data_version=version)
     if built.lineage and not _will_run(context, lineage):
         yield dg.AssetMaterialization(at_site(lineage.key), metadata=_write_lineage(context))
 

@@ -33,15 +33,16 @@ def evaluation(context: dg.AssetExecutionContext, config: EvaluationConfig) -> d
     made = stage.evaluate(_latest_export(context.instance), options)
     shares = {name: figure.share for name, figure in made.figures.items() if figure.share is not None}
     summary = made.summary()
-    return dg.MaterializeResult(
-        metadata={
-            "path": dg.MetadataValue.path(made.path),
-            **{name: summary[name] for name in ("reviewer", "matcher", "split", "export_sha256", "scored", "cost_usd")},
-            "not_scored": len(made.results.not_scored),
-            **shares,
-            "figures": dg.MetadataValue.md(indent(in_words(made), "    ")),
-        }
-    )
+    shown = {
+        "path": dg.MetadataValue.path(made.path),
+        **{name: summary[name] for name in ("reviewer", "matcher", "split", "export_sha256", "scored", "cost_usd")},
+        "not_scored": len(made.results.not_scored),
+        **shares,
+        "figures": dg.MetadataValue.md(indent(in_words(made), "    ")),
+    }
+    if made.results.too_few_scored:
+        raise dg.Failure(f"Under half of the diffs were scored. {made.path} says why.", shown, allow_retries=False)
+    return dg.MaterializeResult(metadata=shown)
 
 
 def _latest_export(instance: dg.DagsterInstance) -> Path:

@@ -28,7 +28,7 @@ def export(
     opened = archive.open()
     built = export_stage.export(opened, step_options(context, load_settings().export, config))
     return dg.MaterializeResult(
-        metadata={"path": dg.MetadataValue.path(built.path), **metadata.of_build(opened, built)}
+        metadata={"path": dg.MetadataValue.path(built.path), **metadata.of_build(opened, built, "sessions")}
     )
 
 

@@ -69,7 +69,7 @@ def sync(
     yield from _touched_sessions(opened, sweep, {*labelled, *(config.sessions or ())}, keys)
     _report_trouble(context, sweep.harvested)
     tags = {LAST_LABEL: str(max(labelled.values(), default=last_label))}
-    yield dg.MaterializeResult(metadata=metadata.of_counts(sweep.counts()), tags=tags)
+    yield dg.MaterializeResult(metadata=metadata.of_counts(sweep.counts(), "sessions"), tags=tags)
 
 
 @session_asset(deps=[sync])

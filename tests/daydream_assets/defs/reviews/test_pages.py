@@ -84,3 +84,14 @@ def test_the_corpus_is_described_in_plain_words(team, world, instance):
             "first finding": kept.scene.findings[0].title,
         }
     ]
+
+
+def test_sync_and_an_export_count_sessions(team, world, instance):
+    answered(world.review(), True).merge()
+    world.review()
+    team.github.publish()
+    materialize(instance, ["sync", "export"])
+    page = instance.get_latest_materialization_event(dg.AssetKey("export")).asset_materialization.metadata
+    assert (page["sessions in the archive"].value, page["sessions written"].value) == (2, 1)
+    assert [row.data["sessions"] for row in page["dropped"].records] == [1]
+    assert shown(instance, "sync")["sessions considered"] == 2
