@@ -19,7 +19,7 @@ from experiments.replies.figures import Readings, report
 from experiments.replies.sources import awesome_reviewers_replies, zeta_replies
 
 FOLDS = 5
-INVERSE_PENALTY = 0.5
+REPLY_WEIGHT = 0.5  # as `C` would, which scikit-learn 1.10 replaces with an option that 1.9 lacks
 MIN_REPLIES_PER_FEATURE = 3
 MIN_WEIGHT = 0.15  # smaller ones change next to no reading, and would double the file
 
@@ -33,8 +33,8 @@ def fit(examples: list[Example]) -> Model:
     matrix = vectorizer.fit_transform(
         {name: value for name, value in row.items() if counts[name] >= MIN_REPLIES_PER_FEATURE} for row in rows
     )
-    regression = LogisticRegression(C=INVERSE_PENALTY, solver="newton-cg", tol=1e-8)
-    regression.fit(matrix, [example.stance for example in examples])
+    regression = LogisticRegression(solver="newton-cg", tol=1e-8)
+    regression.fit(matrix, [example.stance for example in examples], sample_weight=REPLY_WEIGHT)
     weights = zip(vectorizer.feature_names_, map(_against_neither, regression.coef_.T), strict=True)
     kept = {name: weight for name, weight in weights if max(map(abs, weight)) >= MIN_WEIGHT}
     return Model(biases=_against_neither(regression.intercept_), weights=kept)
