@@ -8,6 +8,7 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -29,10 +30,11 @@ def on_every_core(work: Callable[[T], R], items: Iterable[T], at_once: int) -> G
     """
     batches = batched(items, at_once)
     first = list(islice(batches, FEWEST_BATCHES))
-    if len(first) < FEWEST_BATCHES or (workers := _workers()) < 2:
-        yield from map(work, chain.from_iterable(chain(first, batches)))
+    workers = _workers() if len(first) == FEWEST_BATCHES else 0
+    if workers > 1 and (pool := _forked(work, workers)):
+        yield from _results(pool, chain(first, batches), ahead=3 * workers)
     else:
-        yield from _forked(work, chain(first, batches), workers)
+        yield from map(work, chain.from_iterable(chain(first, batches)))
 
 
 def _workers() -> int:
@@ -44,18 +46,32 @@ def _workers() -> int:
     return min(len(os.sched_getaffinity(0)), MOST_WORKERS)
 
 
-def _forked(work: Callable[[T], R], batches: Iterator[list[T]], workers: int) -> Iterator[R]:
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
+def _forked(work: Callable[[Any], Any], workers: int) -> Executor | None:
+    """None if the system allows no more processes, or has no shared memory for their queues."""
+    from concurrent.futures.process import ProcessPoolExecutor
+    from multiprocessing import active_children, get_context
 
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (work,))
+    others = set(active_children())
     try:
+        pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (work,))
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # about polars' idle threads
-            waiting = deque(pool.submit(_do, batch) for batch in islice(batches, 3 * workers))
+            pool.submit(_do, [])  # the first task forks them all
+    except BaseException as error:
+        for worker in set(active_children()) - others:  # a half-started pool never ends them, and our exit would wait
+            worker.kill()
+        if isinstance(error, OSError | RuntimeError):
+            return None
+        raise
+    return pool
+
+
+def _results(pool: Executor, batches: Iterator[list[Any]], ahead: int) -> Iterator[Any]:
+    try:
+        waiting = deque(pool.submit(_do, batch) for batch in islice(batches, ahead))
         while waiting:
             waiting.extend(pool.submit(_do, batch) for batch in islice(batches, 1))
             yield from waiting.popleft().result()
-    except BrokenProcessPool:
+    except BrokenExecutor:
         raise DaydreamError("A worker process was killed, perhaps for want of memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)

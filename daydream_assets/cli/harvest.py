@@ -24,7 +24,7 @@ def harvest(
     """Add an outcome and a reward to archived runs.
 
     Args:
-        session: Only the runs whose session id starts with this.
+        session: Only the sessions whose id starts with this.
         dry_run: Gather evidence and count, but write nothing to the archive.
         strict: Exit with status 1 if a session failed or the harvest stopped early.
     """

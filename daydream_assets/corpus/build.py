@@ -1,6 +1,6 @@
 """The build stage."""
 
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,9 +57,9 @@ def build(
         else:
             sessions = selection.admit(record_cache, progress)  # later runs are read while the first are written
         records = CorpusLines(selection, sessions, record_cache)
-        files = (
-            [] if options.dry_run else output.write_corpus(replay.checked(records, selection) if replay else records)
-        )
+        with closing(sessions):  # a failure ends the workers too
+            lines = replay.checked(records, selection) if replay else records
+            files = [] if options.dry_run else output.write_corpus(lines)
         counts = selection.counts(records.written, records.redactions)
         counts.warnings = surprises(selection, options, len(capped))
         lineage = selection.lineage(selection.stacks, counts, files) if records.written else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from daydream_assets.annotation.reward import without_outcome
+from daydream_assets.archive import Observation
 from daydream_assets.cache import short_hash
 from daydream_assets.corpus.records.cache import CachedLine, RecordCache, version_of_code
 from daydream_assets.corpus.records.encoding import RecordSource, encode_records
@@ -16,7 +17,7 @@ class CorpusLines:
     def __init__(self, selection: Selection, sessions: Iterable[str], record_cache: RecordCache) -> None:
         self._snapshot, self._stacks = selection.snapshot, selection.stacks
         self._sessions, self._cache = sessions, record_cache
-        self._code = version_of_code(CorpusLines, encode_records, Snapshot, Standing, without_outcome)
+        self._code = version_of_code(CorpusLines, encode_records, Snapshot, Standing, Observation, without_outcome)
         self.written = self.redactions = 0
 
     def __iter__(self) -> Iterator[bytes]:

@@ -47,7 +47,7 @@ def progress_bars() -> Iterator[Progress]:
         def report(task: str, done: int, total: int) -> None:
             nonlocal drawn_at
             if task not in tasks:
-                tasks[task] = bars.add_task(task)
+                tasks[task] = bars.add_task(task, completed=done, total=total)  # which draws it
             bars.update(tasks[task], completed=done, total=total)
             if done == total or time.monotonic() - drawn_at > REDRAW_SECONDS:
                 bars.refresh()

@@ -21,6 +21,32 @@ stage.COMMITS_AT_ONCE = cache.RUNS_AT_ONCE = stacks.RUNS_AT_ONCE = 2
 os.register_at_fork(after_in_parent=lambda: open("forked", "w").close())
 cli.main()
 """
+ONE_FORK_ONLY = """
+def refuse():
+    raise BlockingIOError(11, "Resource temporarily unavailable")
+os.register_at_fork(after_in_parent=lambda: setattr(os, "fork", refuse))
+"""
+NO_SHARED_MEMORY = """
+import _multiprocessing, multiprocessing.synchronize
+def refuse(*_):
+    raise OSError(30, "Read-only file system")
+_multiprocessing.SemLock = refuse
+"""
+STOPPED_WHILE_WRITING = """
+import multiprocessing
+from daydream_assets.corpus import build, lines
+from daydreamd.common import files
+def stop(*_):
+    raise {}
+lines.RUNS_A_READ = files.LINES_A_WRITE = 2
+files.os.fsync, whole = stop, build.build
+def watched(*arguments):
+    try:
+        return whole(*arguments)
+    finally:
+        print(len(multiprocessing.active_children()), "workers")
+build.build = watched
+"""
 
 
 def python(script, *arguments):
@@ -34,7 +60,10 @@ def python(script, *arguments):
         ("", 100, True),
         ("", 9, False),
         ("threading.Thread(target=time.sleep, args=[60], daemon=True).start()", 100, False),
+        (ONE_FORK_ONLY, 100, False),
+        (NO_SHARED_MEMORY, 100, False),
     ],
+    ids=["many items", "few items", "another thread", "a limit on processes", "no shared memory"],
 )
 def test_results_keep_their_order_and_workers_are_forked_only_when_safe_and_useful(before, items, forks):
     work = "lambda n: (n, os.getpid() != parent)"
@@ -59,6 +88,18 @@ with filelock.FileLock({str(tmp_path / "lock")!r}):
     assert python(script).returncode == -9
     with FileLock(tmp_path / "lock", timeout=10) as lock:
         assert lock.is_locked
+
+
+@pytest.mark.parametrize(("error", "status"), [("OSError(28, 'No space left')", 1), ("KeyboardInterrupt", 130)])
+def test_a_build_that_stops_part_way_ends_its_workers_and_replaces_nothing(team, world, error, status):
+    populate(world, ["acme/shop"], 40, seed=3)
+    team.harvest()
+    team.build()
+    before = {path: path.read_bytes() for path in team.out.parent.iterdir()}
+    script = STOPPED_WHILE_WRITING.format(error) + IN_SMALL_BATCHES
+    stopped = python(script, "corpus", "build", "--out", team.out, "--include-all-labels")
+    assert (stopped.returncode, stopped.stdout, (team.root / "forked").exists()) == (status, "0 workers\n", True)
+    assert {path: path.read_bytes() for path in team.out.parent.iterdir()} == before
 
 
 @pytest.mark.parametrize("command", [("build", "--include-all-labels"), ("export", "--tokenizer", "tokenizer.json")])

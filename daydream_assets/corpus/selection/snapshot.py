@@ -7,7 +7,7 @@ from functools import cached_property
 from zlib import crc32
 
 import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from daydream_assets.archive import Archive, MinedReview, Observation, Run
 from daydream_assets.corpus.options import Filters
@@ -90,7 +90,7 @@ class Snapshot:
         run, standing = self.runs[session_id], self.standings[session_id]
         checksum = standing.automatic and self._checksums[session_id, standing.automatic.observed_at]
         names = list(map(self.known.current_name, run.repository_names))
-        return astuple(run), standing, checksum, names, self._accounts.get(session_id)
+        return msgspec.json.encode(run), standing, checksum, names, self._accounts.get(session_id)
 
     @cached_property
     def _accounts(self) -> dict[str, list[str]]:

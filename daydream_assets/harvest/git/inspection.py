@@ -94,9 +94,8 @@ def _follow(leads: list[_Lead], question: Question) -> Commits:
     edits: list[EditFate] = []
     for lead in leads:
         edits = _proven(lead, question)
-        if lead.aftermath.follows_review is not FollowsReview.IF_WORK_IS_THERE or any(
-            each.landed is not None for each in edits
-        ):
+        needs_proof = lead.aftermath.follows_review is FollowsReview.IF_WORK_IS_THERE
+        if not needs_proof or any(each.landed is not None for each in edits):
             return Commits(later=lead.aftermath.later, edits=edits)
     return Commits(edits=edits)
 

@@ -308,6 +308,16 @@ def test_a_cached_build_follows_whatever_changed(team, world, change):
     assert cached == team.build("--include-all-labels", "--cache-dir", "empty") != before
 
 
+def test_a_pull_request_number_beyond_64_bits_stops_no_build(team, world):
+    odd, usual = accepted(world), accepted(world)
+    team.harvest()
+    for path in team.archive.glob("index.db*"):
+        path.unlink()
+    (team.archive / "daydream-assets.db").unlink()
+    team.edit(odd, "manifest.json", lambda manifest: manifest["pr"].update(number=10**20))
+    assert team.build("--include-all-labels").keys() == ids(odd, usual)
+
+
 def test_secrets_are_redacted_and_counted(team, world):
     key = "ghp_" + "a1B2" * 9
     scene = replace(scenes()[0], findings=[replace(scenes()[0].findings[0], title=f"The key {key} is committed")])

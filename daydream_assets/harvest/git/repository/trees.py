@@ -13,10 +13,11 @@ _WHOLE_ENTRIES = re.compile(rb"(?:[^\0]++\0.{20})*+", re.DOTALL)
 
 
 def entry_named(tree: bytes, name: bytes) -> Entry | None:
-    for mode in (b"40000", b"100644", b"100755", b"100664"):
-        if (start := find(tree, heading := b"%s %s\0" % (mode, name))) >= 0:
-            start += len(heading)
-            return _entry(mode, tree[start : start + ID_BYTES])
+    for mode in (b"40000", b"100644", b"100755", b"100664", b"040000"):
+        heading, start = b"%s %s\0" % (mode, name), -1
+        while (start := find(tree, heading, start + 1)) >= 0:
+            if start == 0 or (start > ID_BYTES and tree[start - ID_BYTES - 1] == 0):  # or it ends a longer name
+                return _entry(mode, tree[start + len(heading) : start + len(heading) + ID_BYTES])
     return None
 
 
