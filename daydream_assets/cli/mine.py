@@ -61,7 +61,7 @@ def mine(
         result = miner.result
         card = None if dry_run or status else scorecard_of_mined(archive, wanted, result, progress)
     note_failures(result.errors)
-    for remark in (*(judge.remarks() if judge else ()), *_summary(result, dry_run=dry_run)):
+    for remark in (*(judge.remarks() if judge else ()), *_summary(result, wanted.since, dry_run=dry_run)):
         say(remark)
     if as_json:
         details = {"failures": result.errors, "stopped": result.stopped, "scorecard": card.rows() if card else []}
@@ -71,8 +71,11 @@ def mine(
     return status or (FAILED if result.found_only_errors or (strict and (result.errors or result.stopped)) else 0)
 
 
-def _summary(result: "Mined", *, dry_run: bool) -> Iterator[str]:
-    if result.pull_requests or not (result.errors or result.stopped):
+def _summary(result: "Mined", since: str | None, *, dry_run: bool) -> Iterator[str]:
+    found_none = not (result.pull_requests or result.errors or result.stopped)
+    if found_none and since:
+        yield f"No pull request was closed within --since {since}. To go further back, widen it or leave it out."
+    elif found_none or result.pull_requests:
         did = (
             f"would read {result.pending:,}" if dry_run else f"read {result.read:,}, with {result.sessions:,} sessions"
         )

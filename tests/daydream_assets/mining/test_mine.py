@@ -104,6 +104,11 @@ def test_a_reopened_pull_request_loses_its_label(miner, world):
     assert miner.findings() == [("coderabbit", None, "still_open")]
 
 
+def test_a_since_that_leaves_nothing_is_named_as_the_cause(miner, world):
+    by_bot(world.pull_request()).merge()
+    assert "No pull request was closed within --since 2999-01-01" in miner.run("acme", "--since", "2999-01-01").err
+
+
 def test_limit_and_since_take_the_newest_and_say_how_to_go_on(miner, world, github):
     pulls = [by_bot(world.pull_request(f"acme/{name}")).merge() for name in ("shop", "depot") * 3]
     world.pull_request()
