@@ -77,7 +77,7 @@ def test_the_asset_calls_a_model_only_when_one_is_named(team, instance, home, pr
     materialize(instance, ["evaluation"], evaluation={"backend": "none"})
     (team.root / "mixed.jsonl").write_text(lines(MIXED), encoding="utf-8")
     materialize(instance, ["evaluation"], evaluation={"answers": "mixed.jsonl"})
-    assert (shown(instance, "evaluation")["recall"], provider.requests) == (1 / 3, [])
+    assert (shown(instance, "evaluation")["recall"], provider.requests) == (0.333, [])
     materialize(instance, ["evaluation"])
     assert [shown(instance, "evaluation")[name] for name in ("recall", "scored", "cost_usd")] == [1, 4, 0.04]
 

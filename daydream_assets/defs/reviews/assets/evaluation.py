@@ -31,7 +31,7 @@ def evaluation(context: dg.AssetExecutionContext, config: EvaluationConfig) -> d
     if not (options.backend or options.answers):
         return dg.MaterializeResult(metadata={"skipped": "No reviewer is named: set `backend` or `answers`."})
     made = stage.evaluate(_latest_export(context.instance), options)
-    shares = {name: figure.share for name, figure in made.figures.items() if figure.share is not None}
+    shares = {name: round(figure.share, 3) for name, figure in made.figures.items() if figure.share is not None}
     summary = made.summary()
     shown = {
         "path": dg.MetadataValue.path(made.path),
