@@ -9,6 +9,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -35,6 +36,20 @@ def on_every_core(work: Callable[[T], R], items: Iterable[T], at_once: int) -> G
         yield from _results(pool, chain(first, batches), ahead=3 * workers)
     else:
         yield from map(work, chain.from_iterable(chain(first, batches)))
+
+
+@contextmanager
+def meanwhile(work: Callable[[], R]) -> Iterator[list[R]]:
+    """Do optional work on another core, under the same rules. Afterwards the list has its result, if it was done."""
+    done: list[R] = []
+    if _workers() > 1 and (pool := _forked(lambda _: work(), 1)):
+        with pool:
+            result = pool.submit(_do, [None])
+            yield done
+            with suppress(BrokenExecutor):
+                done += result.result()
+    else:
+        yield done
 
 
 def _workers() -> int:

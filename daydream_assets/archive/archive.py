@@ -100,6 +100,10 @@ class Archive:
             return self._mined_folder(run.session_id)
         return self._folder(run.session_id, run.archive_path)
 
+    def usual_folder(self, session_id: str) -> RunFolder:
+        """A run's, found without the index. Where there is one, `folder` gives the same."""
+        return self._folder(session_id, None)
+
     def observations(self, sessions: Collection[str] | None = None) -> Iterator[Observation]:
         """Session by session, oldest first."""
         return self._labels.observations(sessions)
@@ -180,7 +184,7 @@ class Archive:
         return RunFolder(path, self.root)
 
     def _index_row(self, session_id: str) -> dict[str, Any]:
-        folder = self._folder(session_id, None)
+        folder = self.usual_folder(session_id)
         columns = with_ending({"run_flow": "unknown"} | folder.manifest(), folder)
         row = {name: json.dumps(value) if isinstance(value, list | dict) else value for name, value in columns.items()}
         return row | {"session_id": session_id, "archive_path": folder.path}

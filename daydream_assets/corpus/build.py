@@ -45,10 +45,11 @@ def build(
     options = replay.options if replay else options
     output = Output(options.out)
     with nullcontext() if options.dry_run else output.lock(), open_record_cache(archive) as record_cache:
-        snapshot = Snapshot(archive, options)
+        with record_cache.checking_files():
+            snapshot = Snapshot(archive, options)
+            selection, capped = Selection(snapshot), list[str]()
         if not replay:  # which replaces nothing that differs
             snapshot.refuse_unknown_repositories()
-        selection, capped = Selection(snapshot), list[str]()
         if options.stratify_by or options.dry_run:
             selection.admit_all(record_cache, progress)
             capped = over_stack_cap(selection.stacks, options.max_stack_share) if options.stratify_by else []

@@ -10,6 +10,7 @@ from filelock import FileLock
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from daydream_assets.demo.stories import populate
+from tests.support.team import read_jsonl
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="one core is used")
 PRELUDE = "import json, os, threading, time\nfrom daydream_assets.cores import on_every_core\n"
@@ -17,7 +18,7 @@ IN_SMALL_BATCHES = """
 from daydream_assets import cli, cores
 from daydream_assets.corpus.export import stage
 from daydream_assets.corpus.records import cache, stacks
-stage.COMMITS_AT_ONCE = cache.RUNS_AT_ONCE = stacks.RUNS_AT_ONCE = 2
+stage.COMMITS_AT_ONCE = cache.RUNS_AT_ONCE = cache.FEWEST_TO_CHECK_AHEAD = stacks.RUNS_AT_ONCE = 2
 os.register_at_fork(after_in_parent=lambda: open("forked", "w").close())
 cli.main()
 """
@@ -126,3 +127,15 @@ def test_many_cores_write_the_same_bytes_as_one(team, world, command):
     assert rows("many") == rows("one") != {}
     assert (many.stdout.replace("/many", "/one"), many.stderr) == (one.out, one.err)
     assert f"{damaged}: manifest.json does not parse" in many.stderr
+
+
+def test_files_checked_ahead_show_what_changed_since_they_were_cached(team, world):
+    edited, gone, *_ = sorted(populate(world, ["acme/shop"], 6, seed=3))
+    team.harvest()
+    before = team.build("--include-all-labels")
+    (team.archive / "runs" / edited / "review-output.md").write_text("Another review")
+    (team.archive / "runs" / gone / "trajectory.json").unlink()
+    result = python(IN_SMALL_BATCHES, "corpus", "build", "--include-all-labels", "--out", team.out)
+    expected = before | {edited: before[edited] | {"review_output": "Another review"}}
+    assert read_jsonl(team.out) == [record for key, record in expected.items() if key != gone]
+    assert ((team.root / "forked").exists(), f"{gone}: trajectory.json is missing" in result.stderr) == (True, True)

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
@@ -15,14 +15,14 @@ from daydream_assets.archive import Archive, Run, RunFolder
 from daydream_assets.archive.folder import DIFF, FIX, MANIFEST, REVIEWS, TRAJECTORY
 from daydream_assets.archive.formats import StepOutline, TrajectoryOutline, text_of
 from daydream_assets.cache import CacheTable, open_cache, short_hash
-from daydream_assets.cores import on_every_core
+from daydream_assets.cores import meanwhile, on_every_core
 from daydream_assets.corpus.records.record import CodeContext, Span
 from daydream_assets.corpus.records.stacks import stack_of
 from daydream_assets.errors import DamagedRun
 from daydreamd.common import redaction
 from daydreamd.common.batches import batched
 
-RUNS_AT_ONCE = 250
+RUNS_AT_ONCE, FEWEST_TO_CHECK_AHEAD = 250, 1_000
 
 
 class RecordSummary(Struct, gc=False):
@@ -54,28 +54,47 @@ class RecordCache:
         self._summaries = CacheTable(db, "outlines", RecordSummary)
         self._unlabelled = CacheTable(db, "bodies", UnlabelledRecord)
         self._current: dict[str, RecordSummary] = {}
+        self._files: dict[str, str] = {}  # the state of each run's, where that is already known
         self.lines = CacheTable(db, "lines", CachedLine)
+
+    @contextmanager
+    def checking_files(self) -> Iterator[None]:
+        """While the caller selects runs, another core looks at the files of those that are cached."""
+        cached = self._summaries.intact_keys()
+        if len(cached) < FEWEST_TO_CHECK_AHEAD:
+            yield
+            return
+        with meanwhile(lambda: dict(_states_of_files(self._archive, cached))) as found:
+            yield
+        self._files = found[0] if found else {}
 
     def prepare(self, runs: Collection[Run]) -> Generator[tuple[str, RecordSummary | DamagedRun], None, None]:
         """Make the records that are missing or stale, and give each run as soon as it is ready."""
         self._prepared |= {run.session_id: run for run in runs}
         self._current = self._summaries.all()
-        keys = [run.session_id for run in runs]
-        with closing(on_every_core(self._made_if_stale, keys, RUNS_AT_ONCE)) as results:
-            for batch in batched(zip(keys, results, strict=True), RUNS_AT_ONCE):
-                self._keep({key: result for key, result in batch if isinstance(result, tuple)})
-                yield from ((key, each if isinstance(each, DamagedRun) else self._current[key]) for key, each in batch)
+        unchanged = {run.session_id for run in runs if self._is_current(run, self._files.get(run.session_id))}
+        others = (run.session_id for run in runs if run.session_id not in unchanged)
+        with closing(on_every_core(self._made_if_stale, others, RUNS_AT_ONCE)) as results:
+            for keys in batched((run.session_id for run in runs), RUNS_AT_ONCE):
+                batch = {key: None if key in unchanged else next(results) for key in keys}
+                self._keep({key: result for key, result in batch.items() if isinstance(result, tuple)})
+                for key, result in batch.items():
+                    yield key, result if isinstance(result, DamagedRun) else self._current[key]
 
     def stamp(self, session_id: str) -> str:
         """Of a run that was prepared. It changes whenever the record does."""
         return self._current[session_id].stamp
 
+    def _is_current(self, run: Run, files: str | None) -> bool:
+        cached = self._current.get(run.session_id)
+        return bool(files and cached and cached.stamp == _stamp(run, files))
+
     def _made_if_stale(self, session_id: str) -> tuple[RecordSummary, UnlabelledRecord] | DamagedRun | None:
-        run, cached = self._prepared[session_id], self._current.get(session_id)
+        run = self._prepared[session_id]
         try:
             folder = self._archive.folder(run)
-            stamp = _stamp(run, folder)
-            return None if cached and cached.stamp == stamp else _make(run, folder, stamp)
+            files = _state_of_files(folder)
+            return None if self._is_current(run, files) else _make(run, folder, _stamp(run, files))
         except DamagedRun as error:
             return error
 
@@ -87,7 +106,7 @@ class RecordCache:
     def _made_again(self, session_id: str) -> UnlabelledRecord:
         run = self._prepared[session_id]
         folder = self._archive.folder(run)
-        summary, record = _make(run, folder, _stamp(run, folder))
+        summary, record = _make(run, folder, _stamp(run, _state_of_files(folder)))
         self._keep({session_id: (summary, record)})
         return record
 
@@ -105,9 +124,18 @@ def open_record_cache(archive: Archive) -> Iterator[RecordCache]:
         yield RecordCache(archive, db)
 
 
-def _stamp(run: Run, folder: RunFolder) -> str:
-    files = folder.stamp((MANIFEST, TRAJECTORY, *REVIEWS)), folder.has(DIFF), folder.has(FIX)
+def _stamp(run: Run, files: str) -> str:
     return short_hash(_code_version(), files, run.skill, run.base_sha, run.head_sha, run.branch, run.base_branch)
+
+
+def _state_of_files(folder: RunFolder) -> str:
+    return short_hash(folder.stamp((MANIFEST, TRAJECTORY, *REVIEWS)), folder.has(DIFF), folder.has(FIX))
+
+
+def _states_of_files(archive: Archive, sessions: Collection[str]) -> Iterator[tuple[str, str]]:
+    for key in sessions:
+        with suppress(DamagedRun):  # it is reported when its turn comes, if it is in this archive at all
+            yield key, _state_of_files(archive.usual_folder(key))
 
 
 def version_of_code(*makers: Callable[..., object]) -> str:
