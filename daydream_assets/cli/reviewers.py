@@ -1,4 +1,6 @@
 import json
+import shutil
+import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -13,7 +15,7 @@ from daydreamd.common.terminal import progress_bars, say, show
 if TYPE_CHECKING:
     from daydream_assets.corpus.scorecard.stage import Scorecard
 
-PROSE_WIDTH = 100
+PROSE_WIDTH, GAP = 100, "  "
 
 
 def reviewers(
@@ -46,11 +48,13 @@ def show_scorecard(card: "Scorecard", by: str | None = None) -> None:
         return
     show(f"{wording.title(card)}:\n")
     headings, cells = wording.table(card.rows(by), by)
-    for line in _aligned([*_on_two_lines(headings), *cells], names=2 if by else 1):
-        show(line)
-    show()
+    room = shutil.get_terminal_size(fallback=(sys.maxsize, 0)).columns  # a file or a pipe has no width
+    for block in _blocks([*_on_two_lines(headings), *cells], 2 if by else 1, room):
+        for line in zip(*block, strict=True):
+            show(GAP.join(line).rstrip())
+        show()
     for remark in (*(() if by else wording.alike(rows)), *wording.notes(rows)):
-        show(textwrap.fill(remark, PROSE_WIDTH))
+        show(textwrap.fill(remark, min(room, PROSE_WIDTH)))
 
 
 def _on_two_lines(headings: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -58,9 +62,16 @@ def _on_two_lines(headings: Sequence[str]) -> tuple[list[str], list[str]]:
     return [above for above, _ in parts], [below for _, below in parts]
 
 
-def _aligned(lines: Sequence[Sequence[str]], names: int) -> Iterator[str]:
-    """The first columns hold names, and go to the left."""
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        cells = (f"{text:{'<' if n < names else '>'}{widths[n]}}" for n, text in enumerate(line))
-        yield "  ".join(cells).rstrip()
+def _blocks(lines: Sequence[Sequence[str]], names: int, room: int) -> Iterator[list[list[str]]]:
+    """As many padded columns as fit, and then the next. The first ones hold names, which open every block."""
+    columns = [
+        [f"{text:{'<' if n < names else '>'}{max(map(len, column))}}" for text in column]
+        for n, column in enumerate(zip(*lines, strict=True))
+    ]
+    block = columns[:names]
+    for column in columns[names:]:
+        if len(block) > names and len(GAP.join(each[0] for each in (*block, column))) > room:
+            yield block
+            block = columns[:names]
+        block.append(column)
+    yield block

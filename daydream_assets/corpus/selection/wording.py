@@ -51,7 +51,7 @@ def reward_lines(annotation: Annotation) -> Iterator[Line]:
         yield Line(f"penalty = {penalty}, since the review was {annotation.label} (0 is best, 1 is worst)", 1)
         yield Line(
             f"posterior cost = |penalty {penalty} - prior {prior:.4g}| = {reward.posterior_cost:.4g}, "
-            f"from {reward.outcome_prior_n} earlier outcomes",
+            f"from {reward.outcome_prior_n} earlier outcome{'s' * (reward.outcome_prior_n != 1)}",
             1,
         )
 

@@ -168,6 +168,20 @@ def test_mining_ends_on_the_table_which_says_who_cannot_be_told_apart(team, worl
     assert all(each in " ".join(printed.split()) for each in ("review bodies", "not the same as right"))
 
 
+def test_a_narrow_terminal_gets_every_column_and_no_line_that_wraps(team, world, monkeypatch):
+    three_reviewers(world)
+    team.github.publish()
+    wide = team.run("corpus", "mine", "acme/shop", "--gh-spacing-sec", "0").out
+    monkeypatch.setenv("COLUMNS", "60")
+    narrow = team.run("corpus", "reviewers").out
+
+    def figures(printed):
+        return [cell for line in printed.splitlines() if line.startswith("bugbot  ") for cell in line.split()[1:]]
+
+    assert figures(narrow) == figures(wide) != []
+    assert max(map(len, narrow.splitlines())) <= 60 < max(map(len, wide.splitlines()))
+
+
 @pytest.mark.external
 def test_the_report_leads_with_it_and_fits_a_phone(team, world, monkeypatch):
     from playwright.sync_api import sync_playwright
