@@ -119,7 +119,7 @@ class Assessor:
 
 
 def _reward(run: Run, folder: RunFolder) -> Reward:
-    verdicts, review = folder.verdicts(), folder.review()
+    verdicts, review = folder.verdicts, folder.review()
     _, records_parse = folder.findings_by_stack()
     words, characters = [each.word for each in verdicts or []], None if review is None else len(review)
     return intrinsic_reward(words, run.grounding_rate, characters, format_valid=verdicts is not None and records_parse)

@@ -3,6 +3,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -63,7 +64,7 @@ class RunFolder:
 
     def findings(self) -> list[Finding]:
         items = self._json(ITEMS, formats.MergedItemsFile).items if self.has(ITEMS) else None
-        return join_findings(self.posted_findings(), items or [], self.verdicts() or [])
+        return join_findings(self.posted_findings(), items or [], self.verdicts or [])
 
     def posted_findings(self) -> list[formats.PostedFinding]:
         return (self._json(FINDINGS, formats.FindingsFile).of_the_review() if self.has(FINDINGS) else None) or []
@@ -76,6 +77,7 @@ class RunFolder:
             return None
         return result.analysis_state if result else None
 
+    @cached_property
     def verdicts(self) -> list[formats.Verdict] | None:
         """None when the file is there and does not parse."""
         try:

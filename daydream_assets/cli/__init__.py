@@ -62,7 +62,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(1_000_000)  # the stages make many objects and few cycles
+    gc.set_threshold(200_000)  # the stages make many objects and few cycles
     if sys.argv[1:2] == ["corpus"]:
         sys.modules.update(dict.fromkeys(UNUSED_MODULES))  # type: ignore[arg-type]
     status = run(sys.argv[1:])

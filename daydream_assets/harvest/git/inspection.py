@@ -1,6 +1,7 @@
 """Answers many sessions' questions about one repository, with one round of fetches for all of them."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -40,13 +41,13 @@ def inspect(history: History, questions: Mapping[str, Question]) -> dict[str, Co
     threads = dict(_thread_searches(history, questions.values()))
     searches: list[FixSearch | ThreadSearch] = [*threads.values(), *(x.search for each in leads.values() for x in each)]
     history.fetch_blobs({blob for search in searches for blob in search.blobs()})
-    fates = {url: search.fate() for url, search in threads.items()}
+    fate_of = cache(lambda url: threads[url].fate())  # beside its run's fix, while the files of both are still cached
     return {
         key: replace(
             _follow(leads[key], question),
             base_sha=None if question.run.base_sha else _base_sha(history, question, heads[key]),
             reviewed=before_fix.get(key),
-            threads={url: fates[url] for thread in question.threads if (url := thread.opening.url) in fates},
+            threads={url: fate_of(url) for thread in question.threads if (url := thread.opening.url) in threads},
         )
         for key, question in questions.items()
     }
