@@ -48,7 +48,7 @@ def show_scorecard(card: "Scorecard", by: str | None = None) -> None:
         return
     show(f"{wording.title(card)}:\n")
     headings, cells = wording.table(card.rows(by), by)
-    room = shutil.get_terminal_size(fallback=(sys.maxsize, 0)).columns  # a file or a pipe has no width
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     for block in _blocks([*_on_two_lines(headings), *cells], 2 if by else 1, room):
         for line in zip(*block, strict=True):
             show(GAP.join(line).rstrip())
