@@ -21,9 +21,9 @@ def declare_partial(repo: Repo, url: str) -> None:
     if not config.has_section(origin):
         for name, value in {"url": url, "promisor": "true", "partialclonefilter": "blob:none"}.items():
             config.set(origin, name, value)
-        config.write_to_path()
         for pack in Path(repo.object_store.pack_dir).glob("pack-*.pack"):
             _mark_partial(pack)
+        config.write_to_path()  # last, since it says that this was done
 
 
 def _mark_partial(pack: Path) -> None:
