@@ -1,5 +1,6 @@
 """Results go to standard output, and everything else to standard error."""
 
+import os
 import re
 import sys
 import time
@@ -28,7 +29,10 @@ def dollars(amount: float | None) -> str:
 def _print(text: str, stream: TextIO) -> None:
     """Users' text can hold escape codes, or letters that the terminal lacks."""
     encoding = stream.encoding or "utf-8"
-    print(_CONTROL.sub("?", text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+    try:
+        print(_CONTROL.sub("?", text).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    except BrokenPipeError:  # `head` has seen enough, which is no reason to leave the work half done
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager
