@@ -7,9 +7,9 @@ import sys
 
 import pytest
 from filelock import FileLock
-from tokenizers import Tokenizer, models, pre_tokenizers
 
 from daydream_assets.demo.stories import populate
+from tests.support.exports import save_word_tokenizer
 from tests.support.team import read_jsonl
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="one core is used")
@@ -109,9 +109,7 @@ def test_many_cores_write_the_same_bytes_as_one(team, world, command):
     team.harvest()
     damaged = next(key for key, label in truth.items() if label == "accepted")
     (team.archive / "runs" / damaged / "manifest.json").write_text("{")
-    tokenizer = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
-    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    tokenizer.save("tokenizer.json")
+    save_word_tokenizer(team.root)
 
     def arguments(folder):
         out = f"{folder}/corpus.jsonl" if command[0] == "build" else folder

@@ -2,9 +2,18 @@
 
 from collections import defaultdict
 
+from tokenizers import Tokenizer, models, pre_tokenizers
+
 from tests.support.team import read_jsonl
 
 KEY = "ghp_" + "a1B2" * 9
+
+
+def save_word_tokenizer(folder):
+    """One token for each word."""
+    tokenizer = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.save(str(folder / "tokenizer.json"))
 
 
 def export(team, *options):

@@ -1,4 +1,4 @@
-"""Servers for tests, on loopback."""
+"""Processes for tests: servers on loopback, and commands on a terminal."""
 
 import os
 import shutil
@@ -34,6 +34,19 @@ def ollama_host():
 def environment(home, **more):
     """Nothing of the real user's is in reach."""
     return {"HOME": str(home), "PATH": str(Path(sys.executable).parent), "DAGSTER_DISABLE_TELEMETRY": "1", **more}
+
+
+def on_a_terminal(*arguments, stream):
+    """What `python arguments` draws when that stream, "stdout" or "stderr", is a terminal."""
+    ours, theirs = os.openpty()
+    process = subprocess.Popen([sys.executable, *arguments], env=os.environ | {"TERM": "xterm"}, **{stream: theirs})
+    os.close(theirs)
+    drawn = b""
+    with os.fdopen(ours, "rb", buffering=0) as screen, suppress(OSError):  # raised once the other end closes
+        while chunk := screen.read(4096):
+            drawn += chunk
+    assert process.wait() == 0, drawn
+    return drawn.decode()
 
 
 def free_port():

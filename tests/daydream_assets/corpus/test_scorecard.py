@@ -1,8 +1,4 @@
-import os
 import shutil
-import subprocess
-import sys
-from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -10,7 +6,7 @@ import pytest
 from daydream_assets.demo.review import MAINTAINER
 from daydream_assets.demo.stories import answered
 from tests.support.mining import NO, YES, Miner, by_bot
-from tests.support.processes import chromium
+from tests.support.processes import chromium, on_a_terminal
 
 COLUMNS = (
     "accepted",
@@ -177,13 +173,7 @@ def test_a_narrow_terminal_gets_every_column_and_no_line_that_wraps(team, world,
     team.github.publish()
     wide = team.run("corpus", "mine", "acme/shop", "--gh-spacing-sec", "0").out
     monkeypatch.setenv("COLUMNS", "60")
-    screen, terminal = os.openpty()
-    subprocess.run([sys.executable, "-m", "daydream_assets", "corpus", "reviewers"], stdout=terminal, check=True)
-    os.close(terminal)
-    narrow = ""
-    with open(screen) as lines, suppress(OSError):  # noqa: PTH123 (Linux ends a terminal's text with an error)
-        for line in lines:
-            narrow += line
+    narrow = on_a_terminal("-m", "daydream_assets", "corpus", "reviewers", stream="stdout")
 
     def figures(printed):
         return [cell for line in printed.splitlines() if line.startswith("bugbot  ") for cell in line.split()[1:]]

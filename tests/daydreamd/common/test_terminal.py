@@ -1,9 +1,9 @@
 import os
-import pty
 import re
 import subprocess
 import sys
-from contextlib import suppress
+
+from tests.support.processes import on_a_terminal
 
 TWO_TASKS = """
 import threading
@@ -15,20 +15,8 @@ with progress_bars() as progress:
 """
 
 
-def on_a_terminal(script):
-    ours, theirs = pty.openpty()
-    process = subprocess.Popen([sys.executable, "-c", script], stderr=theirs, env=os.environ | {"TERM": "xterm"})
-    os.close(theirs)
-    drawn = b""
-    with os.fdopen(ours, "rb", buffering=0) as screen, suppress(OSError):  # raised once the other end closes
-        while chunk := screen.read(4096):
-            drawn += chunk
-    assert process.wait() == 0, drawn
-    return drawn.decode()
-
-
 def test_a_bar_shows_its_own_counts_from_the_start_and_needs_no_thread():
-    assert set(re.findall(r"\d+/\d+", on_a_terminal(TWO_TASKS))) == {"2/2", "3/7"}
+    assert set(re.findall(r"\d+/\d+", on_a_terminal("-c", TWO_TASKS, stream="stderr"))) == {"2/2", "3/7"}
 
 
 def test_a_reader_that_has_gone_is_no_error_and_stops_no_work(tmp_path):

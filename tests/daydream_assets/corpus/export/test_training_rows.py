@@ -4,13 +4,12 @@ import re
 
 import pytest
 from msgspec.structs import replace
-from tokenizers import Tokenizer, models, pre_tokenizers
 
 from daydream_assets.corpus.export.answers import NO_FINDINGS, read_answer
 from daydream_assets.demo.review import AUTHOR, MAINTAINER
 from daydream_assets.demo.scenes import scenes
 from daydream_assets.demo.stories import answered
-from tests.support.exports import export
+from tests.support.exports import export, save_word_tokenizer
 from tests.support.mining import NO, SAID, YES, Miner, by_bot, suggested
 
 ALL_TRAIN = ("--split-by", "time", "--test-from", "2100-01-01")
@@ -148,9 +147,7 @@ def test_a_big_change_is_split_to_fit(team, world, by_words):
     diff = "".join(new_file(path, lines(path, count)) for path, count in sizes.items())
     places = [("a.py", 3), ("b.py", 20), ("long.py", 1), ("long.py", 399)]
     with_diff(team, world, diff, *((*place, False) for place in places))
-    tokenizer = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
-    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    tokenizer.save(str(team.root / "tokenizer.json"))
+    save_word_tokenizer(team.root)
     rows = export(team, "--max-tokens", 600, *(["--tokenizer", team.root] if by_words else []))
     texts = [prompt_of(row) + row["completion"][0]["content"] for row in rows["sft"]]
     assert 450 < max(len(text.split()) if by_words else len(text) / 2.6 for text in texts) <= 600
