@@ -36,10 +36,9 @@ class RunFolder:
             self._entries = {entry.name: entry for entry in os.scandir(path)}
         except OSError as error:
             raise DamagedRun(f"its folder cannot be read: {error}") from error
-        self._deep: list[str] | None = None
 
     def has(self, name: str) -> bool:
-        return name in (self._deep_files() if name.startswith("deep/") else self._entries)
+        return name in (self._deep_files if name.startswith("deep/") else self._entries)
 
     def stamp(self, names: Iterable[str]) -> list[tuple[str, int, int]]:
         """Changes whenever one of these files, or a stack's records, does."""
@@ -129,14 +128,13 @@ class RunFolder:
         self._entries |= found
         return list(found)
 
+    @cached_property
     def _deep_files(self) -> list[str]:
         """Listed only when asked for, which most of a harvest's steps never do."""
-        if self._deep is None:
-            self._deep = self._enter("deep")
-        return self._deep
+        return self._enter("deep")
 
     def _stack_files(self) -> dict[str, str]:
-        return {name: match[1] for name in self._deep_files() if (match := STACK_RECORDS.fullmatch(name))}
+        return {name: match[1] for name in self._deep_files if (match := STACK_RECORDS.fullmatch(name))}
 
     def _json(self, name: str, kind: type[T], max_mb: int = MAX_FILE_MB) -> T:
         try:

@@ -66,7 +66,7 @@ class Database:
         names = [name for name in wanted if name in self.columns[table]]
         with _naming(self._path):  # two files may be open at once
             for row in self._select(table, names, sessions, order):
-                yield dict(zip(names, row, strict=False))
+                yield dict(zip(names, row, strict=True))
 
     def _select(self, table: str, names: Sequence[str], sessions: Sessions, order: Sequence[str]) -> Iterable[Any]:
         if self.columns[table].isdisjoint(names):
